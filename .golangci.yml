@@ -164,7 +164,7 @@ linters:
           deny:
             - pkg: testing
               desc: applications link this package
-            - pkg: github.com/oxbow/oxbow/internal/pgtest
+            - pkg: github.com/oxbow/oxbow/internal/testkit/pgtest
               desc: applications link this package
             - pkg: github.com/oxbow/oxbow/internal/postgres
               desc: applications bring their own Postgres

@@ -13,8 +13,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/internal/pgtest"
 	"github.com/oxbow/oxbow/internal/postgres"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/alerts"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
@@ -109,11 +109,11 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 	if filter.Kind != "" && !slices.Contains(alertKinds, filter.Kind) {
 		return nil, fmt.Errorf("%w: %.40q is not a kind of alert; use one of %v", ErrInvalid, filter.Kind, alertKinds)
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := store.Alerts(ctx, db.AlertFilter(filter))
+	rows, err := db.Alerts(ctx, store.AlertFilter(filter))
 	if err != nil {
 		return nil, err
 	}
@@ -128,11 +128,11 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 // it reported. It needs a reason, and is audited under the actor from
 // [WithActor]. A repeat changes nothing. Other kinds clear with their cause.
 func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) error {
-	store, act, err := c.acting(ctx, reason)
+	db, act, err := c.acting(ctx, reason)
 	if err != nil {
 		return err
 	}
-	switch kind, err := store.AcknowledgeAlert(ctx, id, act); {
+	switch kind, err := db.AcknowledgeAlert(ctx, id, act); {
 	case err != nil:
 		return err
 	case kind == "":
@@ -143,7 +143,7 @@ func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) 
 	return nil
 }
 
-func (c *Client) linked(row db.Alert) Alert {
+func (c *Client) linked(row store.Alert) Alert {
 	alert := Alert(row)
 	if base := strings.TrimRight(c.cfg.DashboardURL, "/"); base != "" {
 		if alert.URL = base + "/queue"; alert.SagaID != "" && !alert.Group {
@@ -164,7 +164,7 @@ func (c *Client) alerting() (engine.Extension, error) {
 	}
 	var hook alerts.Hook
 	if c.cfg.OnAlert != nil {
-		hook = func(ctx context.Context, row db.Alert) error { return c.cfg.OnAlert(ctx, c.linked(row)) }
+		hook = func(ctx context.Context, row store.Alert) error { return c.cfg.OnAlert(ctx, c.linked(row)) }
 	}
 	return alerts.Extension(hook, c.cfg.alertTiming), nil
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -22,15 +22,15 @@ func (c *Client) Signal(ctx context.Context, id, name string, payload any) error
 
 // SignalTx is [Client.Signal] in tx. A refusal leaves tx usable.
 func (c *Client) SignalTx(ctx context.Context, tx pgx.Tx, id, name string, payload any) error {
-	return c.signal(ctx, db.PGX(tx), id, name, payload)
+	return c.signal(ctx, store.PGX(tx), id, name, payload)
 }
 
 // SignalSQL is [Client.SignalTx] for database/sql.
 func (c *Client) SignalSQL(ctx context.Context, tx SQLTx, id, name string, payload any) error {
-	return c.signal(ctx, db.SQL(tx), id, name, payload)
+	return c.signal(ctx, store.SQL(tx), id, name, payload)
 }
 
-func (c *Client) signal(ctx context.Context, conn db.Conn, id, name string, payload any) error {
+func (c *Client) signal(ctx context.Context, conn store.Conn, id, name string, payload any) error {
 	encoded, err := encode("signal", payload)
 	if err != nil {
 		return err

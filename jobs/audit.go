@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
@@ -18,7 +18,7 @@ type AuditFilter struct {
 
 // AuditEntry says which Actor took which Action At what time, Via what interface,
 // on which SagaID and Subject, and for what Reason.
-type AuditEntry = db.AuditEntry
+type AuditEntry = store.AuditEntry
 
 // Audit lists who did what and why, newest first.
 func (c *Client) Audit(ctx context.Context, f AuditFilter, p Paging) (*Page[AuditEntry], error) {
@@ -36,7 +36,7 @@ func (c *Client) Audit(ctx context.Context, f AuditFilter, p Paging) (*Page[Audi
 			return nil, errCursor
 		}
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +44,7 @@ func (c *Client) Audit(ctx context.Context, f AuditFilter, p Paging) (*Page[Audi
 		func(e AuditEntry) place { return place{e.At.UnixMicro(), strconv.FormatInt(e.ID, 10)} },
 		func(e AuditEntry) time.Time { return e.At },
 		func(want int) (found []AuditEntry, _ *AuditEntry, err error) {
-			found, before, err = store.Audit(ctx, db.AuditFilter(f), before, want)
+			found, before, err = db.Audit(ctx, store.AuditFilter(f), before, want)
 			return found, before, err
 		})
 }

@@ -9,14 +9,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
 // Bulk is one Action on many sagas. Its State is one of the four below, and its
 // Total is the sum of Done, Stale, NeedsForce, Refused and Remaining.
-type Bulk = db.Bulk
+type Bulk = store.Bulk
 
 // The states of a [Bulk].
 const (
@@ -28,7 +28,7 @@ const (
 
 // BulkItem is what became of one saga: its Result is one of [BulkResults], and
 // its Message says why.
-type BulkItem = db.BulkItem
+type BulkItem = store.BulkItem
 
 // BulkResults lists what can become of a saga in a bulk action. One that has
 // changed since it was seen is stale, and is left alone.
@@ -57,7 +57,7 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 	if math.IsNaN(rate) || rate < 0.01 || rate > 1000 {
 		return nil, fmt.Errorf("%w: the rate must be from 0.01 to 1,000 sagas a second, not %v", ErrLimit, rate)
 	}
-	store, act, err := c.acting(ctx, start.Reason)
+	db, act, err := c.acting(ctx, start.Reason)
 	if err != nil {
 		return nil, err
 	}
@@ -67,14 +67,14 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 	case draft.Total == 0:
 		err = fmt.Errorf("%w: the preview holds no sagas; change the filter and preview again", ErrInvalid)
 	case draft.Action == string(BulkMarkDone):
-		err = c.checkBulkOutput(ctx, store, id, start.Output)
+		err = c.checkBulkOutput(ctx, db, id, start.Output)
 	case len(start.Output) > 0:
 		err = fmt.Errorf("%w: only mark_done takes an output", ErrInvalid)
 	}
 	if err != nil {
 		return nil, err
 	}
-	started, err := store.StartBulk(ctx, act, id, rate, start.Output)
+	started, err := db.StartBulk(ctx, act, id, rate, start.Output)
 	if err != nil {
 		return nil, err
 	}
@@ -85,11 +85,11 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 }
 
 // checkBulkOutput refuses at the door what would be refused for every saga.
-func (c *Client) checkBulkOutput(ctx context.Context, store *db.Store, id int64, output json.RawMessage) error {
+func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64, output json.RawMessage) error {
 	if limit := c.engine.Config().Limits.Output; len(output) > limit {
 		return fmt.Errorf("%w: the output is %d bytes and Limits.Output is %d", ErrLimit, len(output), limit)
 	}
-	items, err := store.BulkItems(ctx, id, "", "", bulkChecked)
+	items, err := db.BulkItems(ctx, id, "", "", bulkChecked)
 	if err != nil {
 		return err
 	}
@@ -106,7 +106,7 @@ func (c *Client) checkBulkOutput(ctx context.Context, store *db.Store, id int64,
 	case len(output) == 0:
 		return nil
 	}
-	steps, err := store.BulkSteps(ctx, id)
+	steps, err := db.BulkSteps(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -122,9 +122,9 @@ func (c *Client) checkBulkOutput(ctx context.Context, store *db.Store, id int64,
 // StopBulk lets a bulk action take no more sagas. Those of the last tenth of a
 // second may still be acted on. One that is not running is left as it is.
 func (c *Client) StopBulk(ctx context.Context, id int64, reason string) (*Bulk, error) {
-	store, act, err := c.acting(ctx, reason)
+	db, act, err := c.acting(ctx, reason)
 	if err == nil {
-		err = store.StopBulk(ctx, act, id)
+		err = db.StopBulk(ctx, act, id)
 	}
 	if err != nil {
 		return nil, err
@@ -135,11 +135,11 @@ func (c *Client) StopBulk(ctx context.Context, id int64, reason string) (*Bulk, 
 // Bulk returns a bulk action's progress, or [ErrNotFound]. It is kept for
 // Config.Retention after it ends.
 func (c *Client) Bulk(ctx context.Context, id int64) (*Bulk, error) {
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found, err := store.Bulk(ctx, id)
+	found, err := db.Bulk(ctx, id)
 	if err == nil && found == nil {
 		err = fmt.Errorf("%w: there is no bulk action %d; a preview lasts an hour, so you may need to preview again", ErrNotFound, id)
 	}
@@ -152,11 +152,11 @@ func (c *Client) Bulks(ctx context.Context, p Paging) (*Page[Bulk], error) {
 	if err != nil {
 		return nil, err
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	found, err := store.Bulks(ctx, cmp.Or(before.number, math.MaxInt64), limit+1)
+	found, err := db.Bulks(ctx, cmp.Or(before.number, math.MaxInt64), limit+1)
 	if err != nil {
 		return nil, err
 	}
@@ -173,11 +173,11 @@ func (c *Client) BulkItems(ctx context.Context, id int64, result string, p Pagin
 	if err != nil {
 		return nil, err
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	items, err := store.BulkItems(ctx, id, result, after, limit+1)
+	items, err := db.BulkItems(ctx, id, result, after, limit+1)
 	if err == nil && len(items) == 0 {
 		_, err = c.Bulk(ctx, id)
 	}
@@ -191,10 +191,10 @@ func (c *Client) BulkItems(ctx context.Context, id int64, result string, p Pagin
 // for a process that is not started, and rides out the database's outages once
 // it has checked the schema.
 func (c *Client) DriveBulks(ctx context.Context) error {
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return err
 	}
-	bulk.Drive(ctx, &engine.Host{Engine: c.engine, Store: store, Logger: c.engine.Config().Logger})
+	bulk.Drive(ctx, &engine.Host{Engine: c.engine, Store: db, Logger: c.engine.Config().Logger})
 	return nil
 }

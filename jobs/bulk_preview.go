@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
@@ -32,7 +32,7 @@ func BulkActions() []BulkAction {
 }
 
 // Seen is a saga's ID with the Revision that an operator saw.
-type Seen = db.Seen
+type Seen = store.Seen
 
 // BulkRequest chooses sagas in one of two ways.
 type BulkRequest struct {
@@ -73,11 +73,11 @@ func (c *Client) PreviewBulk(ctx context.Context, req BulkRequest) (*BulkPreview
 	if !slices.Contains(BulkActions(), req.Action) {
 		return nil, fmt.Errorf("%w: %.40q is not a bulk action; use one of %v", ErrInvalid, req.Action, BulkActions())
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	sagas, scope, err := req.choose(ctx, store)
+	sagas, scope, err := req.choose(ctx, db)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (c *Client) PreviewBulk(ctx context.Context, req BulkRequest) (*BulkPreview
 	if err != nil {
 		return nil, err
 	}
-	id, err := store.DraftBulk(ctx, string(req.Action), engine.Clean(scope), engine.Named(ctx).Actor, sagas)
+	id, err := db.DraftBulk(ctx, string(req.Action), engine.Clean(scope), engine.Named(ctx).Actor, sagas)
 	if err != nil {
 		return nil, err
 	}
@@ -96,7 +96,7 @@ func (c *Client) PreviewBulk(ctx context.Context, req BulkRequest) (*BulkPreview
 	return preview, err
 }
 
-func (req BulkRequest) choose(ctx context.Context, store *db.Store) (sagas []Seen, scope string, err error) {
+func (req BulkRequest) choose(ctx context.Context, db *store.Store) (sagas []Seen, scope string, err error) {
 	switch {
 	case (req.Filter == nil) == (len(req.Sagas) == 0):
 		return nil, "", fmt.Errorf("%w: choose sagas either by selecting some or by a filter", ErrInvalid)
@@ -104,13 +104,13 @@ func (req BulkRequest) choose(ctx context.Context, store *db.Store) (sagas []See
 		return nil, "", fmt.Errorf("%w: a bulk action takes up to %d sagas; split the selection", ErrLimit, maxBulk)
 	case req.Filter != nil:
 		if err = req.Filter.check(); err == nil {
-			sagas, err = store.Unfinished(ctx, db.Filter(*req.Filter), maxBulk+1)
+			sagas, err = db.Unfinished(ctx, store.Filter(*req.Filter), maxBulk+1)
 		}
 		return sagas, req.Filter.String(), err
 	}
 	named := map[string]bool{}
 	for _, seen := range req.Sagas {
-		id := db.ID(seen.ID)
+		id := store.ID(seen.ID)
 		if !id.Valid {
 			return nil, "", fmt.Errorf("%w: %.60q is not a saga's ID", ErrInvalid, seen.ID)
 		}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -30,15 +30,15 @@ func (d Definition) Unserved() bool { return len(d.Workers) == 0 && d.Counts.Liv
 
 // Definitions lists every stored version, by name and then newest first.
 func (c *Client) Definitions(ctx context.Context) ([]Definition, error) {
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	definitions, _, err := c.census(ctx, store)
+	definitions, _, err := c.census(ctx, db)
 	if err != nil {
 		return nil, err
 	}
-	plans, err := store.Plans(ctx)
+	plans, err := db.Plans(ctx)
 	for _, plan := range plans {
 		if i := indexOfVersion(definitions, plan.Name, plan.Version); i >= 0 {
 			definitions[i].Plan = plan
@@ -52,12 +52,12 @@ func indexOfVersion(definitions []Definition, name string, version int) int {
 }
 
 // census returns every version with its counts, and those counts by step.
-func (c *Client) census(ctx context.Context, store *db.Store) ([]Definition, []db.Count, error) {
-	counts, err := store.Counts(ctx)
+func (c *Client) census(ctx context.Context, db *store.Store) ([]Definition, []store.Count, error) {
+	counts, err := db.Counts(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	versions, err := store.Versions(ctx, c.engine.Config().Timing.Lease)
+	versions, err := db.Versions(ctx, c.engine.Config().Timing.Lease)
 	definitions, atLeast := make([]Definition, len(versions)), totalOf(counts).AtLeast
 	for i, v := range versions {
 		d := Definition{Name: v.Name, Version: v.Version, Workers: v.Workers, Paused: v.Paused, RegisteredAt: v.RegisteredAt}
@@ -74,15 +74,15 @@ func (c *Client) census(ctx context.Context, store *db.Store) ([]Definition, []d
 
 // Worker is a started client: its ID and Host, what it Serves, how many steps it
 // is Running, and whether it is Alive.
-type Worker = db.Worker
+type Worker = store.Worker
 
 // Workers lists the started clients of all processes, oldest first.
 func (c *Client) Workers(ctx context.Context) ([]Worker, error) {
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return store.Workers(ctx, c.engine.Config().Timing.Lease)
+	return db.Workers(ctx, c.engine.Config().Timing.Lease)
 }
 
 // Pause stops all workers from starting a saga's steps and undos, within about a
@@ -98,12 +98,12 @@ func (c *Client) Resume(ctx context.Context, name string, version int, reason st
 }
 
 func (c *Client) setPaused(ctx context.Context, name string, version int, reason string, paused bool) error {
-	store, act, err := c.acting(ctx, reason)
+	db, act, err := c.acting(ctx, reason)
 	if err != nil {
 		return err
 	}
 	if _, err := c.Plan(ctx, name, version); err != nil {
 		return err
 	}
-	return store.SetPaused(ctx, act, name, version, paused)
+	return db.SetPaused(ctx, act, name, version, paused)
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/db"
-	ct "github.com/oxbow/oxbow/internal/clienttest"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/postgres"
+	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/saga"
@@ -80,7 +80,7 @@ func TestNamesThatRiverWouldMergeGetQueuesOfTheirOwn(t *testing.T) {
 	queues := map[string]bool{}
 	names := []string{"pay_out", "Pay-Out", "pay__out", "_", strings.Repeat("long", 25)}
 	for _, name := range names {
-		defs, queues[db.QueueName(name, 1_000_000_000)] = append(defs, saga.Define(name, 1_000_000_000, d.step("a"))), true
+		defs, queues[store.QueueName(name, 1_000_000_000)] = append(defs, saga.Define(name, 1_000_000_000, d.step("a"))), true
 	}
 	require.Len(t, queues, len(names))
 	pool := ct.Pool(t)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 )
 
 // CheckLevel says how a check went.
@@ -44,31 +44,31 @@ const (
 // Doctor checks the installation. Without a connection or a schema, the checks
 // that need one are left out.
 func (c *Client) Doctor(ctx context.Context) []Check {
-	store, schemaErr := c.engine.Store(ctx)
-	server, err := store.Server(ctx)
+	db, schemaErr := c.engine.Store(ctx)
+	server, err := db.Server(ctx)
 	if err != nil {
 		return []Check{{"connection", CheckFailed, err.Error(), "Check the connection string, and that Postgres is up and lets this role in."}}
 	}
 	checks := []Check{
 		{"connection", CheckOK, "Postgres answers.", ""},
-		versionCheck(server), durabilityCheck(server), clockCheck(time.Since(server.Now)), c.listenCheck(ctx, store),
+		versionCheck(server), durabilityCheck(server), clockCheck(time.Since(server.Now)), c.listenCheck(ctx, db),
 	}
 	var v vitals
 	var bloated []string
 	if err = schemaErr; err == nil {
-		v, err = c.vitals(ctx, store)
+		v, err = c.vitals(ctx, db)
 	}
 	if err == nil {
-		bloated, err = store.Bloated(ctx, manyDeadRows)
+		bloated, err = db.Bloated(ctx, manyDeadRows)
 	}
 	if err != nil {
 		return append(checks, Check{"schema", CheckFailed, err.Error(), "Put that right and check again; the remaining checks need the schema."})
 	}
-	return append(checks, Check{"schema", CheckOK, fmt.Sprintf("Schema %s is the one that this build needs.", store.Schema()), ""},
+	return append(checks, Check{"schema", CheckOK, fmt.Sprintf("Schema %s is the one that this build needs.", db.Schema()), ""},
 		v.workersCheck(), v.unservedCheck(), v.pausedCheck(), v.snapshotCheck(), vacuumCheck(server, bloated), v.stuckCheck())
 }
 
-func versionCheck(server db.Server) Check {
+func versionCheck(server store.Server) Check {
 	finding := fmt.Sprintf("The server is Postgres %d.%d.", server.Version/10000, server.Version%10000)
 	if server.Version < oldestPostgres {
 		return Check{"postgres", CheckFailed, finding, "Upgrade to Postgres 15 or later."}
@@ -76,7 +76,7 @@ func versionCheck(server db.Server) Check {
 	return Check{"postgres", CheckOK, finding, ""}
 }
 
-func durabilityCheck(server db.Server) Check {
+func durabilityCheck(server store.Server) Check {
 	var off []string
 	for setting, on := range map[string]bool{"fsync": server.Fsync, "synchronous_commit": server.SynchronousCommit != "off"} {
 		if !on {
@@ -100,7 +100,7 @@ func clockCheck(skew time.Duration) Check {
 	return Check{"clock", CheckOK, "This machine's clock agrees with the database's.", ""}
 }
 
-func vacuumCheck(server db.Server, bloated []string) Check {
+func vacuumCheck(server store.Server, bloated []string) Check {
 	switch {
 	case !server.Autovacuums:
 		return Check{"vacuum", CheckWarning, "autovacuum is off, so finished jobs pile up and every step slows down.", "Turn autovacuum on."}
@@ -111,8 +111,8 @@ func vacuumCheck(server db.Server, bloated []string) Check {
 	return Check{"vacuum", CheckOK, "Vacuum keeps up.", ""}
 }
 
-func (c *Client) listenCheck(ctx context.Context, store *db.Store) Check {
-	if err := c.hearSelf(ctx, store); err != nil {
+func (c *Client) listenCheck(ctx context.Context, db *store.Store) Check {
+	if err := c.hearSelf(ctx, db); err != nil {
 		return Check{"listen", CheckWarning, fmt.Sprintf("Notifications do not arrive (%v), so Oxbow polls and reacts more slowly.", err),
 			"Behind a pooler in transaction mode, give Config.ListenPool a direct connection."}
 	}
@@ -121,17 +121,17 @@ func (c *Client) listenCheck(ctx context.Context, store *db.Store) Check {
 
 // hearSelf notifies from another connection than it listens on, which is what a
 // pooler in transaction mode breaks.
-func (c *Client) hearSelf(ctx context.Context, store *db.Store) error {
-	conn, err := db.Connect(ctx, cmp.Or(c.cfg.ListenPool, store.Pool()))
+func (c *Client) hearSelf(ctx context.Context, db *store.Store) error {
+	conn, err := store.Connect(ctx, cmp.Or(c.cfg.ListenPool, db.Pool()))
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
 	topic := rand.Text()[:12]
-	if _, err := conn.Exec(ctx, "LISTEN "+pgx.Identifier{store.Schema() + "." + topic}.Sanitize()); err != nil {
+	if _, err := conn.Exec(ctx, "LISTEN "+pgx.Identifier{db.Schema() + "." + topic}.Sanitize()); err != nil {
 		return err
 	}
-	if err := store.Notify(ctx, topic, ""); err != nil {
+	if err := db.Notify(ctx, topic, ""); err != nil {
 		return err
 	}
 	waiting, cancel := context.WithTimeout(ctx, listenPatience)
@@ -142,25 +142,25 @@ func (c *Client) hearSelf(ctx context.Context, store *db.Store) error {
 
 // vitals are what both the overview and the doctor judge.
 type vitals struct {
-	server      db.Server
+	server      store.Server
 	definitions []Definition
-	counts      []db.Count
+	counts      []store.Count
 	// oldSnapshot is nil unless a transaction has been open for too long.
-	oldSnapshot *db.Snapshot
+	oldSnapshot *store.Snapshot
 }
 
-func (c *Client) vitals(ctx context.Context, store *db.Store) (v vitals, err error) {
-	if v.definitions, v.counts, err = c.census(ctx, store); err != nil {
+func (c *Client) vitals(ctx context.Context, db *store.Store) (v vitals, err error) {
+	if v.definitions, v.counts, err = c.census(ctx, db); err != nil {
 		return v, err
 	}
-	snapshot, err := store.OldestSnapshot(ctx)
+	snapshot, err := db.OldestSnapshot(ctx)
 	if err != nil {
 		return v, err
 	}
 	if snapshot != nil && snapshot.Age > 3*c.engine.Config().Timing.Sweep {
 		v.oldSnapshot = snapshot
 	}
-	v.server, err = store.Server(ctx)
+	v.server, err = db.Server(ctx)
 	return v, err
 }
 
@@ -208,7 +208,7 @@ func (v vitals) snapshotCheck() Check {
 func (v vitals) stuckCheck() Check {
 	if total := totalOf(v.counts); total.Stuck+total.Overdue > 0 {
 		overdue := fmt.Sprint(total.Overdue)
-		if total.Overdue >= db.CountLimit {
+		if total.Overdue >= store.CountLimit {
 			overdue = "at least " + overdue
 		}
 		return Check{"stuck", CheckWarning, fmt.Sprintf("Sagas need a person: %d stuck and %s overdue.", total.Stuck, overdue), "Work through the resolution queue."}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -20,7 +20,7 @@ func (c *Client) Enqueue(ctx context.Context, req saga.Request) (*saga.Run, erro
 // EnqueueTx is [Client.Enqueue] in tx: the saga starts if and when tx commits.
 // A refusal leaves tx usable.
 func (c *Client) EnqueueTx(ctx context.Context, tx pgx.Tx, req saga.Request) (*saga.Run, error) {
-	return c.engine.EnqueueIn(ctx, db.PGX(tx), req)
+	return c.engine.EnqueueIn(ctx, store.PGX(tx), req)
 }
 
 // EnqueueMany starts all of the sagas or none, and returns their runs in order.
@@ -32,7 +32,7 @@ func (c *Client) EnqueueMany(ctx context.Context, reqs []saga.Request) ([]*saga.
 
 // EnqueueManyTx is [Client.EnqueueMany] in tx. A refusal leaves tx usable.
 func (c *Client) EnqueueManyTx(ctx context.Context, tx pgx.Tx, reqs []saga.Request) ([]*saga.Run, error) {
-	return c.engine.EnqueueMany(ctx, db.PGX(tx), reqs)
+	return c.engine.EnqueueMany(ctx, store.PGX(tx), reqs)
 }
 
 // SQLTx is a database/sql transaction on the client's database: a [*sql.Tx], or
@@ -43,10 +43,10 @@ type SQLTx interface {
 
 // EnqueueSQL is [Client.EnqueueTx] for database/sql and what is built on it.
 func (c *Client) EnqueueSQL(ctx context.Context, tx SQLTx, req saga.Request) (*saga.Run, error) {
-	return c.engine.EnqueueIn(ctx, db.SQL(tx), req)
+	return c.engine.EnqueueIn(ctx, store.SQL(tx), req)
 }
 
 // EnqueueManySQL is [Client.EnqueueManyTx] for database/sql.
 func (c *Client) EnqueueManySQL(ctx context.Context, tx SQLTx, reqs []saga.Request) ([]*saga.Run, error) {
-	return c.engine.EnqueueMany(ctx, db.SQL(tx), reqs)
+	return c.engine.EnqueueMany(ctx, store.SQL(tx), reqs)
 }

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
@@ -34,23 +34,23 @@ func consoleExtensions() []engine.Extension {
 	}
 }
 
-func foldTallies(ctx context.Context, store *db.Store) error {
+func foldTallies(ctx context.Context, db *store.Store) error {
 	for {
-		if folded, err := store.FoldTallies(ctx, slices.Collect(maps.Values(resolutions)), foldBatch); err != nil || folded < foldBatch {
+		if folded, err := db.FoldTallies(ctx, slices.Collect(maps.Values(resolutions)), foldBatch); err != nil || folded < foldBatch {
 			return err
 		}
 	}
 }
 
-func pruneBuckets(ctx context.Context, store *db.Store) (err error) {
+func pruneBuckets(ctx context.Context, db *store.Store) (err error) {
 	for _, resolution := range resolutions {
-		err = errors.Join(err, store.PruneBuckets(ctx, resolution))
+		err = errors.Join(err, db.PruneBuckets(ctx, resolution))
 	}
 	return err
 }
 
-func pruneRemarks(ctx context.Context, store *db.Store) error {
-	groups, err := store.Groups(ctx)
+func pruneRemarks(ctx context.Context, db *store.Store) error {
+	groups, err := db.Groups(ctx)
 	if err != nil {
 		return err
 	}
@@ -58,5 +58,5 @@ func pruneRemarks(ctx context.Context, store *db.Store) error {
 	for i, group := range groups {
 		open[i] = groupID(group)
 	}
-	return store.PruneRemarks(ctx, open, groupRemarksKept)
+	return db.PruneRemarks(ctx, open, groupRemarksKept)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -76,7 +76,7 @@ func (f Filter) String() string {
 
 // Summary is a saga in one line: its ID, Name, Version, Ref, Status and Revision,
 // the Step that it has been at Since, and the Code and Message of its cause.
-type Summary = db.Summary
+type Summary = store.Summary
 
 // List returns the sagas that match, newest first.
 func (c *Client) List(ctx context.Context, f Filter, p Paging) (*Page[Summary], error) {
@@ -95,15 +95,15 @@ func (c *Client) list(ctx context.Context, f Filter, p Paging, oldestFirst bool)
 	if err != nil {
 		return nil, err
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return searchPage(list, limit,
 		func(s Summary) place { return place{text: s.ID} },
-		func(s Summary) time.Time { return db.IDTime(s.ID) },
+		func(s Summary) time.Time { return store.IDTime(s.ID) },
 		func(want int) (found []Summary, reached *Summary, err error) {
-			if found, after, err = store.List(ctx, db.Filter(f), after, oldestFirst, want); after != "" {
+			if found, after, err = db.List(ctx, store.Filter(f), after, oldestFirst, want); after != "" {
 				reached = &Summary{ID: after}
 			}
 			return found, reached, err

@@ -5,12 +5,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 )
 
 // LockEntry is one saga's place in the line for a Key. Its State is "held",
 // "waiting" or "expired".
-type LockEntry = db.LockEntry
+type LockEntry = store.LockEntry
 
 // Locks lists the keys that start with prefix, each with its holder and then
 // its waiters in turn.
@@ -19,11 +19,11 @@ func (c *Client) Locks(ctx context.Context, prefix string, p Paging) (*Page[Lock
 	if err != nil {
 		return nil, err
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := store.LockEntries(ctx, prefix, after.text, after.number, limit+1)
+	entries, err := db.LockEntries(ctx, prefix, after.text, after.number, limit+1)
 	if err != nil {
 		return nil, err
 	}
@@ -38,23 +38,23 @@ func (c *Client) Locked(ctx context.Context, key string) (bool, error) {
 
 // LockedTx is [Client.Locked] in tx.
 func (c *Client) LockedTx(ctx context.Context, tx pgx.Tx, key string) (bool, error) {
-	return c.locked(ctx, db.PGX(tx), key)
+	return c.locked(ctx, store.PGX(tx), key)
 }
 
 // LockedSQL is [Client.LockedTx] for database/sql.
 func (c *Client) LockedSQL(ctx context.Context, tx SQLTx, key string) (bool, error) {
-	return c.locked(ctx, db.SQL(tx), key)
+	return c.locked(ctx, store.SQL(tx), key)
 }
 
-func (c *Client) locked(ctx context.Context, conn db.Conn, key string) (bool, error) {
-	store, err := c.engine.Store(ctx)
+func (c *Client) locked(ctx context.Context, conn store.Conn, key string) (bool, error) {
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return false, err
 	}
 	if conn == nil {
-		conn = store.Direct()
+		conn = db.Direct()
 	}
-	return store.Locked(ctx, conn, key)
+	return db.Locked(ctx, conn, key)
 }
 
 // BreakLock takes all of a saga's locks away, so that it rolls back unless its

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
@@ -38,11 +38,11 @@ func (c *Client) Remarks(ctx context.Context, subject string) (Remarks, error) {
 	if err != nil {
 		return Remarks{}, err
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return Remarks{}, err
 	}
-	remarksOn, err := readRemarks(ctx, store, []string{subject})
+	remarksOn, err := readRemarks(ctx, db, []string{subject})
 	return remarksOn(subject), err
 }
 
@@ -74,11 +74,11 @@ func (c *Client) remark(ctx context.Context, action, subject, text string, owner
 	if err != nil {
 		return err
 	}
-	store, act, err := c.acting(ctx, text)
+	db, act, err := c.acting(ctx, text)
 	if err != nil {
 		return err
 	}
-	added, err := store.AddRemark(ctx, act, action, subject, owner)
+	added, err := db.AddRemark(ctx, act, action, subject, owner)
 	if err == nil && !added {
 		return fmt.Errorf("%w: no saga has the ID %s; check the ID, or it may have been pruned", ErrNotFound, subject)
 	}
@@ -86,7 +86,7 @@ func (c *Client) remark(ctx context.Context, action, subject, text string, owner
 }
 
 func normalSubject(subject string) (string, error) {
-	if id := db.ID(subject); id.Valid {
+	if id := store.ID(subject); id.Valid {
 		return id.String(), nil
 	}
 	if _, err := GroupFilter(subject); err != nil {
@@ -96,9 +96,9 @@ func normalSubject(subject string) (string, error) {
 }
 
 // readRemarks returns a way to look up the remarks on each of subjects.
-func readRemarks(ctx context.Context, store *db.Store, subjects []string) (func(string) Remarks, error) {
-	rows, err := store.Remarks(ctx, subjects, notesShown)
-	bySubject := map[string][]db.Remark{}
+func readRemarks(ctx context.Context, db *store.Store, subjects []string) (func(string) Remarks, error) {
+	rows, err := db.Remarks(ctx, subjects, notesShown)
+	bySubject := map[string][]store.Remark{}
 	for _, row := range rows {
 		bySubject[row.Subject] = append(bySubject[row.Subject], row)
 	}

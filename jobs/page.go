@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
@@ -73,7 +73,7 @@ func (p Paging) open(list string) (place, int, error) {
 // openAtSaga is open for a list in order of saga ID.
 func (p Paging) openAtSaga(list string) (string, int, error) {
 	after, limit, err := p.open(list)
-	if err == nil && p.Cursor != "" && !db.ID(after.text).Valid {
+	if err == nil && p.Cursor != "" && !store.ID(after.text).Valid {
 		err = errCursor
 	}
 	return after.text, limit, err
@@ -107,11 +107,11 @@ func searchPage[T any](list string, limit int, at func(T) place, when func(T) ti
 }
 
 // acting returns the store and who acts in ctx, for a change that needs a reason.
-func (c *Client) acting(ctx context.Context, reason string) (*db.Store, db.Act, error) {
-	act := db.Act{Author: engine.Named(ctx), Reason: engine.Clean(strings.TrimSpace(reason))}
+func (c *Client) acting(ctx context.Context, reason string) (*store.Store, store.Act, error) {
+	act := store.Act{Author: engine.Named(ctx), Reason: engine.Clean(strings.TrimSpace(reason))}
 	if act.Reason == "" {
 		return nil, act, fmt.Errorf("%w: give a reason, for the audit log", ErrInvalid)
 	}
-	store, err := c.engine.Store(ctx)
-	return store, act, err
+	db, err := c.engine.Store(ctx)
+	return db, act, err
 }

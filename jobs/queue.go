@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -48,7 +48,7 @@ func (g Group) Filter() Filter {
 	return Filter{Status: g.Status, Name: g.Name, Step: g.Step, Code: g.Code, Overdue: g.Status != saga.Stuck}
 }
 
-func groupID(g db.Group) string {
+func groupID(g store.Group) string {
 	return strings.Join([]string{string(g.Status), g.Name, g.Step, g.Code}, ":")
 }
 
@@ -69,15 +69,17 @@ func GroupFilter(id string) (Filter, error) {
 
 // Queue returns the resolution queue.
 func (c *Client) Queue(ctx context.Context) (*Queue, error) {
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	groups, err := store.Groups(ctx)
+	groups, err := db.Groups(ctx)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortFunc(groups, func(a, b db.Group) int { return cmp.Or(a.First.Compare(b.First), cmp.Compare(groupID(a), groupID(b))) })
+	slices.SortFunc(groups, func(a, b store.Group) int {
+		return cmp.Or(a.First.Compare(b.First), cmp.Compare(groupID(a), groupID(b)))
+	})
 	queue := &Queue{Stuck: []Group{}, Overdue: []Group{}}
 	var ids []string
 	var overdue int64
@@ -95,8 +97,8 @@ func (c *Client) Queue(ctx context.Context) (*Queue, error) {
 			ID: groupID(g), Name: g.Name, Step: g.Step, Code: g.Code, Status: g.Status, Count: g.Sagas, First: g.First, Latest: g.Latest, Message: g.Message,
 		})
 	}
-	queue.OverdueAtLeast = overdue >= db.CountLimit
-	remarksOn, err := readRemarks(ctx, store, ids)
+	queue.OverdueAtLeast = overdue >= store.CountLimit
+	remarksOn, err := readRemarks(ctx, db, ids)
 	for _, kind := range [][]Group{queue.Stuck, queue.Overdue} {
 		for i := range kind {
 			kind[i].Remarks = remarksOn(kind[i].ID)
@@ -126,11 +128,11 @@ func (c *Client) QueueEntries(ctx context.Context, f Filter, p Paging) (*Page[Qu
 	if err != nil {
 		return nil, err
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	remarksOn, err := readRemarks(ctx, store, ids)
+	remarksOn, err := readRemarks(ctx, db, ids)
 	page := &Page[QueueEntry]{Items: []QueueEntry{}, Next: listed.Next, SearchedTo: listed.SearchedTo}
 	for _, story := range stories {
 		if story != nil {

@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/oxbow/oxbow/db"
-	ct "github.com/oxbow/oxbow/internal/clienttest"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/db/store"
+	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -272,7 +272,7 @@ func TestLongHistoriesArePrunedAFewAtATime(t *testing.T) {
 		INSERT INTO oxbow.ended (id, revision, ended_at, version, name, status, step)
 		SELECT gen_random_uuid(), 15000, now() - interval '1 day', 1, 's', 'completed', '' FROM generate_series(1, 5)`)
 	for _, left := range []int{3, 1, 0} {
-		full, err := db.New(pool, "oxbow").Prune(t.Context(), time.Hour, 500)
+		full, err := store.New(pool, "oxbow").Prune(t.Context(), time.Hour, 500)
 		require.NoError(t, err)
 		require.Equal(t, left > 0, full)
 		require.Equal(t, left, ct.Count(t, pool, "SELECT count(*) FROM oxbow.ended"))

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -25,7 +25,7 @@ func Windows() []Window { return []Window{LastHour, LastDay, LastWeek, LastMonth
 
 // Each width is whole minutes and divides a day, so that Go and SQL agree on
 // where a bucket starts.
-var resolutions = map[Window]db.Resolution{
+var resolutions = map[Window]store.Resolution{
 	LastHour:  {Span: time.Hour, Width: time.Minute},
 	LastDay:   {Span: 24 * time.Hour, Width: 30 * time.Minute},
 	LastWeek:  {Span: 7 * 24 * time.Hour, Width: 3 * time.Hour},
@@ -66,9 +66,9 @@ func emptySeries(window Window, now time.Time) Series {
 	return s
 }
 
-func (s *Series) fill(endings []db.Endings) {
-	endings = slices.DeleteFunc(slices.Clone(endings), func(e db.Endings) bool { return e.At.IsZero() })
-	buckets := make([][]db.Endings, len(s.Points))
+func (s *Series) fill(endings []store.Endings) {
+	endings = slices.DeleteFunc(slices.Clone(endings), func(e store.Endings) bool { return e.At.IsZero() })
+	buckets := make([][]store.Endings, len(s.Points))
 	for _, e := range endings {
 		// A new bucket may have begun since the clock was read.
 		i := min(int(e.At.Sub(s.Total.At).Seconds()/s.BucketSeconds), len(buckets)-1)
@@ -80,7 +80,7 @@ func (s *Series) fill(endings []db.Endings) {
 	s.Total.fill(endings)
 }
 
-func (p *Point) fill(endings []db.Endings) {
+func (p *Point) fill(endings []store.Endings) {
 	byStatus, bins := map[saga.Status]int64{}, map[int]int64{}
 	for _, e := range endings {
 		byStatus[e.Status] += e.Sagas
@@ -90,10 +90,10 @@ func (p *Point) fill(endings []db.Endings) {
 	var quicker int64
 	for _, bin := range slices.Sorted(maps.Keys(bins)) {
 		if quicker*100 < p.Ended()*50 {
-			p.P50Seconds = db.BinSeconds(bin)
+			p.P50Seconds = store.BinSeconds(bin)
 		}
 		if quicker*100 < p.Ended()*95 {
-			p.P95Seconds = db.BinSeconds(bin)
+			p.P95Seconds = store.BinSeconds(bin)
 		}
 		quicker += bins[bin]
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/breaker"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
@@ -71,11 +71,11 @@ type Service struct {
 
 // Services returns every service that a saga names, by name.
 func (c *Client) Services(ctx context.Context) ([]Service, error) {
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	rows, err := store.Services(ctx)
+	rows, err := db.Services(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -130,19 +130,19 @@ func (c *Client) changeService(ctx context.Context, action, name, reason string,
 	if !slices.ContainsFunc(services, func(s Service) bool { return s.Name == name }) {
 		return fmt.Errorf("%w: no step names the service %.100q; check the list of services", ErrNotFound, name)
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return err
 	}
 	act := machine.Audit{Author: engine.Named(ctx), Action: action, Subject: name, Reason: engine.Clean(reason)}
-	return store.ChangeService(ctx, name, nil, func(r db.ServiceReading) (db.ServiceChange, error) {
+	return db.ChangeService(ctx, name, nil, func(r store.ServiceReading) (store.ServiceChange, error) {
 		shared, err := breaker.Decode(r.State)
 		if err != nil {
-			return db.ServiceChange{}, err
+			return store.ServiceChange{}, err
 		}
 		change(shared, act, r.Now)
 		state, err := json.Marshal(shared)
-		return db.ServiceChange{State: state, Audit: &act}, err
+		return store.ServiceChange{State: state, Audit: &act}, err
 	})
 }
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/internal/clienttest"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/internal/testkit/clienttest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )

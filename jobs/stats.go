@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -58,16 +58,16 @@ func (c *Counts) field(status saga.Status) *int64 {
 	return new(int64)
 }
 
-func (c *Counts) add(count db.Count) {
+func (c *Counts) add(count store.Count) {
 	*c.field(count.Status) += count.Sagas
 	c.Retrying, c.Waiting, c.Overdue = c.Retrying+count.Retrying, c.Waiting+count.Waiting, c.Overdue+count.Overdue
 }
 
-func totalOf(counts []db.Count) (total Counts) {
+func totalOf(counts []store.Count) (total Counts) {
 	for _, count := range counts {
 		total.add(count)
 	}
-	total.AtLeast = total.Running+total.Compensating >= db.CountLimit
+	total.AtLeast = total.Running+total.Compensating >= store.CountLimit
 	return total
 }
 
@@ -97,16 +97,16 @@ func (c *Client) Stats(ctx context.Context, window Window) (*Stats, error) {
 	if !known {
 		return nil, fmt.Errorf("%w: %.40q is not a window; use one of %v", ErrInvalid, window, Windows())
 	}
-	store, err := c.engine.Store(ctx)
+	db, err := c.engine.Store(ctx)
 	if err != nil {
 		return nil, err
 	}
-	v, err := c.vitals(ctx, store)
+	v, err := c.vitals(ctx, db)
 	if err != nil {
 		return nil, err
 	}
 	series := emptySeries(window, v.server.Now)
-	endings, err := store.Endings(ctx, resolution.Width, series.Points[0].At)
+	endings, err := db.Endings(ctx, resolution.Width, series.Points[0].At)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (c *Client) Stats(ctx context.Context, window Window) (*Stats, error) {
 	}, nil
 }
 
-func stepStats(counts []db.Count, endings []db.Endings) []StepStats {
+func stepStats(counts []store.Count, endings []store.Endings) []StepStats {
 	steps, atLeast := []StepStats{}, totalOf(counts).AtLeast
 	positions := map[[2]string]int{}
 	step := func(name, step string) *StepStats {

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/net/html"
 
-	ct "github.com/oxbow/oxbow/internal/clienttest"
+	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/web"
 )

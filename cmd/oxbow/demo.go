@@ -15,9 +15,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/input"
+	"github.com/oxbow/oxbow/cmd/oxbow/internal/shop"
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
 	"github.com/oxbow/oxbow/internal/postgres"
-	"github.com/oxbow/oxbow/internal/shop"
 	"github.com/oxbow/oxbow/web"
 )
 

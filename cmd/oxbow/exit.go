@@ -12,8 +12,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/spf13/cobra"
 
-	"github.com/oxbow/oxbow/db"
 	"github.com/oxbow/oxbow/db/outbox"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/migrations"
 )
@@ -69,7 +69,7 @@ func exitCode(err error) int {
 	case is(jobs.ErrInvalid, fs.ErrNotExist):
 		return exitUsage
 	}
-	if _, file := errors.AsType[*fs.PathError](err); !file && db.Transient(err) {
+	if _, file := errors.AsType[*fs.PathError](err); !file && store.Transient(err) {
 		return exitUnavailable
 	}
 	return exitFailed

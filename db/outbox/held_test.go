@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/outbox"
-	"github.com/oxbow/oxbow/internal/clienttest"
+	"github.com/oxbow/oxbow/internal/testkit/clienttest"
 )
 
 func TestAnEventThatFailsWhileItsTopicWorksIsParkedUntilRetried(t *testing.T) {

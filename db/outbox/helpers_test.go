@@ -17,7 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/outbox"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 )
 
 var operator = outbox.By{Actor: "on-call", Reason: "the broker is mended"}

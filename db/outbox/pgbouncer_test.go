@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/outbox"
-	"github.com/oxbow/oxbow/internal/pgtest"
 	"github.com/oxbow/oxbow/internal/postgres"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 )
 
 func TestEverythingWorksBehindPgBouncer(t *testing.T) {

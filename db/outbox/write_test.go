@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/outbox"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/migrations"
 )
 

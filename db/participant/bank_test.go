@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/participant"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/saga"
 )
 

@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/participant"
-	"github.com/oxbow/oxbow/internal/pgtest"
 	"github.com/oxbow/oxbow/internal/postgres"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/saga"
 )
 

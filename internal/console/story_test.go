@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	ct "github.com/oxbow/oxbow/internal/clienttest"
 	"github.com/oxbow/oxbow/internal/console"
+	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )

@@ -15,7 +15,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/internal/clienttest"
+	"github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/remote"
 )

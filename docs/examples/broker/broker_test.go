@@ -20,7 +20,7 @@ import (
 	"github.com/oxbow/oxbow/db/outbox"
 	"github.com/oxbow/oxbow/db/participant"
 	"github.com/oxbow/oxbow/docs/examples/broker"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/saga"

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/participant"
-	"github.com/oxbow/oxbow/internal/clienttest"
+	"github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/docs/examples/staging"
-	ct "github.com/oxbow/oxbow/internal/clienttest"
+	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/saga"
 )
 

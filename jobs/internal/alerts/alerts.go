@@ -15,12 +15,12 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
 // Hook receives raises and clears.
-type Hook func(context.Context, db.Alert) error
+type Hook func(context.Context, store.Alert) error
 
 // Timing is how quickly alerts move. Zero fields take their defaults.
 type Timing struct {
@@ -47,7 +47,7 @@ const (
 type service struct {
 	hook    Hook
 	timing  Timing
-	rules   db.RoutingRules
+	rules   store.RoutingRules
 	courier *courier // of the current start
 }
 
@@ -57,7 +57,7 @@ func Extension(hook Hook, t Timing) engine.Extension {
 		Poll: cmp.Or(t.Poll, 500*time.Millisecond), Hook: cmp.Or(t.Hook, 30*time.Second),
 		Retry: cmp.Or(t.Retry, time.Second), Update: cmp.Or(t.Update, time.Minute),
 	}
-	s := &service{hook: hook, timing: t, rules: db.RoutingRules{
+	s := &service{hook: hook, timing: t, rules: store.RoutingRules{
 		Batch: batch, Memory: 15 * time.Minute, Regroup: 5 * t.Update, Doubled: t.Update, Grown: 60 * t.Update,
 	}}
 	return engine.Extension{Setup: s.setup, Run: s.run}
@@ -90,7 +90,7 @@ func (s *service) run(ctx context.Context, host *engine.Host) {
 
 func (s *service) route(ctx context.Context, host *engine.Host) error {
 	for {
-		cleared, more, err := host.Store.RouteAlerts(ctx, s.rules, func(fresh, recent []db.Alert) []db.Alert {
+		cleared, more, err := host.Store.RouteAlerts(ctx, s.rules, func(fresh, recent []store.Alert) []store.Alert {
 			// Before the commit, so that a crash repeats a line rather than loses it.
 			for _, alert := range fresh {
 				host.Logger.LogAttrs(ctx, slog.LevelError, "alert raised", append(about(alert), slog.String("error", alert.Message))...)
@@ -100,7 +100,7 @@ func (s *service) route(ctx context.Context, host *engine.Host) error {
 		for _, notice := range cleared {
 			host.Logger.LogAttrs(ctx, slog.LevelInfo, "alert cleared", append(about(notice), slog.Int("count", notice.Count))...)
 		}
-		if db.Blocked(err) {
+		if store.Blocked(err) {
 			return nil // a saga is clearing one of them just now
 		}
 		if !more {
@@ -109,7 +109,7 @@ func (s *service) route(ctx context.Context, host *engine.Host) error {
 	}
 }
 
-func about(a db.Alert) []slog.Attr {
+func about(a store.Alert) []slog.Attr {
 	return []slog.Attr{
 		slog.String("kind", string(a.Kind)), slog.String("saga_id", a.SagaID), slog.String("saga", a.Name),
 		slog.Int("version", a.Version), slog.String("step", a.Step), slog.String("code", a.Code),

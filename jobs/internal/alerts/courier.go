@@ -10,7 +10,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -40,13 +40,13 @@ type verdict struct {
 type courier struct {
 	*service
 	host    *engine.Host
-	backoff db.Backoff
+	backoff store.Backoff
 	calls   context.Context
 	cancel  context.CancelFunc
 }
 
 func newCourier(s *service, host *engine.Host) *courier {
-	c := &courier{service: s, host: host, backoff: db.Backoff{First: s.timing.Retry, Max: maxBackoff}}
+	c := &courier{service: s, host: host, backoff: store.Backoff{First: s.timing.Retry, Max: maxBackoff}}
 	c.calls, c.cancel = context.WithCancel(context.Background())
 	return c
 }
@@ -55,7 +55,7 @@ func (c *courier) stop() { time.AfterFunc(stopGrace, c.cancel) }
 
 // delivery is a job as it is inserted.
 type delivery struct {
-	db.NoticeArgs
+	store.NoticeArgs
 	now time.Time
 }
 
@@ -81,7 +81,7 @@ func (c *courier) dispatch(ctx context.Context) error {
 			Args: &delivery{args, now}, InsertOpts: &river.InsertOpts{Queue: queue, UniqueOpts: river.UniqueOpts{ByArgs: true}},
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, db.RoundTrip)
+	ctx, cancel := context.WithTimeout(ctx, store.RoundTrip)
 	defer cancel()
 	_, err = c.host.River.InsertMany(ctx, jobs)
 	return err
@@ -95,9 +95,9 @@ func (c *courier) work(ctx context.Context, job *river.Job[delivery]) error {
 	return nil
 }
 
-func (c *courier) deliver(ctx context.Context, job db.NoticeArgs) error {
-	store := c.host.Store
-	alert, err := store.BeginDelivery(ctx, job, c.backoff)
+func (c *courier) deliver(ctx context.Context, job store.NoticeArgs) error {
+	db := c.host.Store
+	alert, err := db.BeginDelivery(ctx, job, c.backoff)
 	if alert == nil {
 		return err
 	}
@@ -106,16 +106,16 @@ func (c *courier) deliver(ctx context.Context, job db.NoticeArgs) error {
 		if !alert.ClearedAt.IsZero() {
 			return nil
 		}
-		return store.RepeatClear(context.WithoutCancel(ctx), job.Notice) // the job may be long over
+		return db.RepeatClear(context.WithoutCancel(ctx), job.Notice) // the job may be long over
 	}
 	answer := c.call(ctx, *alert, outOfTurn)
 	var inTurn bool
 	if answer.Outcome == saga.OutcomeDone {
-		inTurn, err = store.DeliveryAccepted(ctx, job, alert, c.rules)
+		inTurn, err = db.DeliveryAccepted(ctx, job, alert, c.rules)
 	} else {
 		c.host.Logger.LogAttrs(ctx, slog.LevelError, "Config.OnAlert failed and will be called again",
 			append(about(*alert), slog.String("key", alert.Key), slog.String("error", engine.Clean(answer.Message)))...)
-		inTurn, err = store.DeliveryFailed(ctx, job, alert, answer.partly, c.backoff, min(answer.Wait, maxRetryAfter))
+		inTurn, err = db.DeliveryFailed(ctx, job, alert, answer.partly, c.backoff, min(answer.Wait, maxRetryAfter))
 	}
 	if err == nil && !inTurn {
 		return outOfTurn()
@@ -125,7 +125,7 @@ func (c *courier) deliver(ctx context.Context, job db.NoticeArgs) error {
 
 // call runs the hook and returns however it ends, or fails to. If it gives up on
 // the hook, it calls late when the hook does return.
-func (c *courier) call(alive context.Context, alert db.Alert, late func() error) verdict {
+func (c *courier) call(alive context.Context, alert store.Alert, late func() error) verdict {
 	ctx, cancel := context.WithTimeout(alive, c.timing.Hook)
 	defer cancel()
 	defer context.AfterFunc(c.calls, cancel)()

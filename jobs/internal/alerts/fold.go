@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 )
 
@@ -23,7 +23,7 @@ type cause struct {
 	name, step, code string
 }
 
-func causeOf(a db.Alert) cause {
+func causeOf(a store.Alert) cause {
 	step, _, _ := strings.Cut(a.Step, ".") // fan-out items count as their step
 	return cause{a.Kind, a.Name, step, a.Code}
 }
@@ -36,7 +36,7 @@ type ledger struct {
 	groups           map[cause]string // the keys of those still open
 }
 
-func (l ledger) add(notice db.Alert) {
+func (l ledger) add(notice store.Alert) {
 	c := causeOf(notice)
 	l.notices[c.widened()]++
 	if !notice.Group {
@@ -46,9 +46,9 @@ func (l ledger) add(notice db.Alert) {
 	}
 }
 
-// fold is a db.Router. Notices that cleared a moment ago still count, so that
+// fold is a store.Router. Notices that cleared a moment ago still count, so that
 // alerts which come and go are bounded like those that stay.
-func fold(fresh, recent []db.Alert) (opened []db.Alert) {
+func fold(fresh, recent []store.Alert) (opened []store.Alert) {
 	l := ledger{map[cause]int{}, map[cause]int{}, map[cause]string{}}
 	for _, notice := range recent {
 		l.add(notice)
@@ -69,7 +69,7 @@ func fold(fresh, recent []db.Alert) (opened []db.Alert) {
 			notice.Key, notice.Step, notice.Code = l.groups[c], c.step, c.code
 		}
 		if notice.Key == "" {
-			notice.Key = db.NewNoticeKey()
+			notice.Key = store.NewNoticeKey()
 			l.add(notice)
 			opened = append(opened, notice)
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 )
 
 func TestRequestsThatQueueShareBoundedBatchesAndOnlyTheCulpritFails(t *testing.T) {

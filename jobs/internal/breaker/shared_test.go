@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -78,7 +78,7 @@ func (c *cluster) turn(s *service, lost bool) {
 	require.NoError(c.t, err)
 	report := s.report(s.name, c.now)
 	// The database's clock is nowhere near the workers'.
-	reading := db.ServiceReading{Now: c.now.Add(time.Hour), Asked: c.now, Heard: c.now}
+	reading := store.ServiceReading{Now: c.now.Add(time.Hour), Asked: c.now, Heard: c.now}
 	terms := shared.Turn(report, reading.Now)
 	c.stored, err = json.Marshal(shared)
 	require.NoError(c.t, err)

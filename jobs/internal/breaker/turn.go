@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
@@ -14,10 +14,10 @@ import (
 func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, err error) {
 	report := s.report(host.ID, time.Now())
 	report.Lease = host.Engine.Config().Timing.Lease
-	var reading db.ServiceReading
+	var reading store.ServiceReading
 	var shared *Shared
 	var terms Terms
-	err = host.Store.ChangeService(ctx, s.name, s.queues, func(r db.ServiceReading) (change db.ServiceChange, err error) {
+	err = host.Store.ChangeService(ctx, s.name, s.queues, func(r store.ServiceReading) (change store.ServiceChange, err error) {
 		if shared, err = Decode(r.State); err != nil {
 			return change, err
 		}
@@ -28,7 +28,7 @@ func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, er
 			}
 		}
 		terms = shared.Turn(report, r.Now)
-		change.Release, change.Trial = min(terms.Release, db.MaxRelease), terms.Trial
+		change.Release, change.Trial = min(terms.Release, store.MaxRelease), terms.Trial
 		change.State, err = json.Marshal(shared)
 		return change, err
 	})
@@ -66,7 +66,7 @@ func (s *service) report(worker string, now time.Time) Report {
 	return r
 }
 
-func (s *service) accept(told Report, shared *Shared, terms Terms, reading db.ServiceReading) {
+func (s *service) accept(told Report, shared *Shared, terms Terms, reading store.ServiceReading) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.news.Error == told.Error {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
@@ -59,7 +59,7 @@ func takeTurn(ctx context.Context, host *engine.Host, id int64) error {
 		return err
 	}
 	ctx = engine.WithAuthor(ctx, machine.Author{Actor: turn.Actor, Via: fmt.Sprint("bulk ", id)})
-	items, troubles := make([]db.BulkItem, len(stories)), make([]error, len(stories))
+	items, troubles := make([]store.BulkItem, len(stories)), make([]error, len(stories))
 	var acting sync.WaitGroup
 	for i, story := range stories {
 		acting.Go(func() {
@@ -67,17 +67,17 @@ func takeTurn(ctx context.Context, host *engine.Host, id int64) error {
 			if err != nil {
 				message = engine.Clean(err.Error())
 			}
-			if items[i] = (db.BulkItem{SagaID: turn.SagaIDs[i], Result: ResultOf(err), Message: message}); items[i].Result == "" {
+			if items[i] = (store.BulkItem{SagaID: turn.SagaIDs[i], Result: ResultOf(err), Message: message}); items[i].Result == "" {
 				troubles[i] = err
 			}
 		})
 	}
 	acting.Wait()
-	items = slices.DeleteFunc(items, func(item db.BulkItem) bool { return item.Result == "" })
+	items = slices.DeleteFunc(items, func(item store.BulkItem) bool { return item.Result == "" })
 	return errors.Join(cmp.Or(troubles...), host.Store.RecordBulk(ctx, id, items))
 }
 
-func act(ctx context.Context, e *engine.Engine, turn *db.BulkTurn, story *engine.Story, revision int64) (remark string, err error) {
+func act(ctx context.Context, e *engine.Engine, turn *store.BulkTurn, story *engine.Story, revision int64) (remark string, err error) {
 	choice, err := Judge(story, revision, turn.Action)
 	if err != nil {
 		return "", err
@@ -106,10 +106,10 @@ func act(ctx context.Context, e *engine.Engine, turn *db.BulkTurn, story *engine
 
 // Tidy completes the results of stopped actions, and prunes previews and actions
 // that ended more than retention ago.
-func Tidy(ctx context.Context, store *db.Store, retention time.Duration) error {
-	err := store.SettleStoppedBulks(ctx)
+func Tidy(ctx context.Context, db *store.Store, retention time.Duration) error {
+	err := db.SettleStoppedBulks(ctx)
 	for more := true; more && err == nil; {
-		more, err = store.PruneBulks(ctx, retention)
+		more, err = db.PruneBulks(ctx, retention)
 	}
 	return err
 }

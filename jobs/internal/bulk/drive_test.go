@@ -6,9 +6,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/saga"
@@ -28,7 +28,7 @@ func TestASagaThatChangesBetweenBeingReadAndActedOnIsStale(t *testing.T) {
 	require.NoError(t, err)
 
 	for _, action := range []string{Cancel, string(machine.Abandon)} {
-		_, err = act(ctx, e, &db.BulkTurn{Action: action, Reason: "in bulk"}, story, run.Revision)
+		_, err = act(ctx, e, &store.BulkTurn{Action: action, Reason: "in bulk"}, story, run.Revision)
 		require.Equal(t, Stale, ResultOf(err), action)
 	}
 }

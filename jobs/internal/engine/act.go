@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -69,7 +69,7 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 	case decision.Action == machine.Abandon:
 		var served bool
 		wr, done := e.borrow()
-		served, err = wr.store.Served(ctx, at.def.queue, e.cfg.Timing.Lease)
+		served, err = wr.db.Served(ctx, at.def.queue, e.cfg.Timing.Lease)
 		done()
 		decision.Unserved = !served
 	case at.choice.NeedsOutput && len(decision.Output) > 0:
@@ -140,7 +140,7 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 }
 
 // Signal stores a signal, in the transaction that conn is in if it is not nil.
-func (e *Engine) Signal(ctx context.Context, conn db.Conn, id, name string, payload json.RawMessage) error {
+func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, payload json.RawMessage) error {
 	id, err := e.normalID(ctx, id)
 	if err != nil {
 		return err
@@ -156,9 +156,9 @@ func (e *Engine) Signal(ctx context.Context, conn db.Conn, id, name string, payl
 		return target{plan: state.Plan, late: state.Signallable(name)}
 	}
 	var at target
-	store := e.idle.store
+	db := e.idle.db
 	if conn == nil {
-		conn = store.Direct()
+		conn = db.Direct()
 		at, err = change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target { return look(h.state) })
 	} else {
 		var states []*machine.State
@@ -171,7 +171,7 @@ func (e *Engine) Signal(ctx context.Context, conn db.Conn, id, name string, payl
 	if err = cmp.Or(err, at.unknown); err != nil {
 		return err
 	}
-	def, err := e.catalog.find(ctx, store, conn, at.plan.Name, at.plan.Version)
+	def, err := e.catalog.find(ctx, db, conn, at.plan.Name, at.plan.Version)
 	if err != nil {
 		return err
 	}
@@ -179,11 +179,11 @@ func (e *Engine) Signal(ctx context.Context, conn db.Conn, id, name string, payl
 		return err
 	}
 	if at.late == nil {
-		if stored, err := store.InsertSignal(ctx, conn, id, name, payload, AuthorOf(ctx)); stored || err != nil {
+		if stored, err := db.InsertSignal(ctx, conn, id, name, payload, AuthorOf(ctx)); stored || err != nil {
 			return err
 		}
 	}
-	switch first, err := store.Signal(ctx, conn, id, name); {
+	switch first, err := db.Signal(ctx, conn, id, name); {
 	case err != nil:
 		return err
 	case first == nil || first.Payload == nil:

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -124,7 +124,7 @@ func (w *worker) vet(l *lane, c *claim, answer saga.Answer) saga.Answer {
 // claims the signal's place, so that exactly one of the two wins.
 func (w *worker) accept(l *lane, h *handle, c *claim) machine.Answered {
 	task := c.task
-	var signal *db.Signal
+	var signal *store.Signal
 	answer := saga.Answer{Outcome: saga.OutcomeNothing}
 	if !w.briefly(h.id, &answer, func(ctx context.Context) (err error) {
 		if task.Closing {

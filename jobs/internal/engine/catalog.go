@@ -11,7 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -72,16 +72,16 @@ func newCatalog(sagas []saga.Runnable, limits Limits) (*catalog, error) {
 }
 
 func newDefinition(plan *saga.Plan, code saga.Runnable) *definition {
-	return &definition{plan: machine.NewPlan(plan), queue: db.QueueName(plan.Name, plan.Version), code: code, readAt: uptime()}
+	return &definition{plan: machine.NewPlan(plan), queue: store.QueueName(plan.Name, plan.Version), code: code, readAt: uptime()}
 }
 
 // register stores this process's plans, refusing any that changed unsafely.
-func (c *catalog) register(ctx context.Context, store *db.Store, limits Limits, replace bool) error {
-	plans := make([]db.Registration, len(c.sorted))
+func (c *catalog) register(ctx context.Context, db *store.Store, limits Limits, replace bool) error {
+	plans := make([]store.Registration, len(c.sorted))
 	for i, def := range c.sorted {
-		plans[i] = db.Registration{Plan: def.plan, MaxInput: limits.Input, MaxRef: limits.Ref}
+		plans[i] = store.Registration{Plan: def.plan, MaxInput: limits.Input, MaxRef: limits.Ref}
 	}
-	return store.Register(ctx, plans, replace, func(plan, stored *saga.Plan) error {
+	return db.Register(ctx, plans, replace, func(plan, stored *saga.Plan) error {
 		breaks := plan.Breaks(stored)
 		if len(breaks) == 0 {
 			return nil
@@ -92,28 +92,28 @@ func (c *catalog) register(ctx context.Context, store *db.Store, limits Limits, 
 }
 
 // find returns a definition. Version 0 is the highest stored.
-func (c *catalog) find(ctx context.Context, store *db.Store, conn db.Conn, name string, version int) (*definition, error) {
+func (c *catalog) find(ctx context.Context, db *store.Store, conn store.Conn, name string, version int) (*definition, error) {
 	if def := c.own[versionKey{name, version}]; def != nil {
 		return def, nil
 	}
-	def, err := c.findStored(ctx, store, conn, name, version)
+	def, err := c.findStored(ctx, db, conn, name, version)
 	if err != nil {
 		return nil, err
 	}
 	return cmp.Or(c.own[versionKey{name, def.plan.Version}], def), nil
 }
 
-func (c *catalog) findStored(ctx context.Context, store *db.Store, conn db.Conn, name string, version int) (*definition, error) {
+func (c *catalog) findStored(ctx context.Context, db *store.Store, conn store.Conn, name string, version int) (*definition, error) {
 	key := versionKey{name, version}
 	if cached, ok := c.stored.Load(key); ok && uptime()-cached.(*definition).readAt < storedFor {
 		return cached.(*definition), nil
 	}
-	plan, err := store.Plan(ctx, conn, Clean(name), version)
+	plan, err := db.Plan(ctx, conn, Clean(name), version)
 	if err != nil {
 		return nil, err
 	}
 	if plan == nil {
-		known, err := store.Known(ctx, conn)
+		known, err := db.Known(ctx, conn)
 		if err != nil {
 			return nil, err
 		}

@@ -5,7 +5,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 )
 
@@ -135,7 +135,7 @@ type pendingClaim struct {
 // claimAtInsert marks the write's due jobs as running under this worker, as far
 // as it has room: first in the slots of the jobs that just finished. That saves
 // each a notification, a fetch and a read.
-func (w *worker) claimAtInsert(h *handle, write *db.Write, reqs []*request, now machine.Instant) (claims []pendingClaim) {
+func (w *worker) claimAtInsert(h *handle, write *store.Write, reqs []*request, now machine.Instant) (claims []pendingClaim) {
 	l := w.openLane(h.def)
 	for i, job := range write.Jobs {
 		if l == nil || job.Due > now || job.Hold != "" {
@@ -173,7 +173,7 @@ func (w *worker) unclaim(claims []pendingClaim, reqs []*request) {
 }
 
 // dispatch starts the claims of a committed write. It runs in the saga's turn.
-func (w *worker) dispatch(h *handle, write *db.Write, claims []pendingClaim, now machine.Instant) {
+func (w *worker) dispatch(h *handle, write *store.Write, claims []pendingClaim, now machine.Instant) {
 	if w == nil {
 		return
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -85,7 +85,7 @@ type Host struct {
 	// ID names the worker's lease.
 	ID string
 	// Store uses the engine's private pool, which is small: hold no connection for long.
-	Store *db.Store
+	Store *store.Store
 	// River is set by the time Run is called.
 	River  *river.Client[pgx.Tx]
 	Logger *slog.Logger

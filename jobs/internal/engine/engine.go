@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/schema"
 	"github.com/oxbow/oxbow/migrations"
@@ -57,7 +57,7 @@ func New(pool *pgxpool.Pool, cfg Config) (*Engine, error) {
 	}
 	cfg.Schema = name
 	e := &Engine{cfg: cfg, pool: pool, catalog: catalog, checking: make(chan struct{}, 1)}
-	e.idle = newWriter(context.Background(), e, db.New(pool, name), nil)
+	e.idle = newWriter(context.Background(), e, store.New(pool, name), nil)
 	e.watcher = &watcher{engine: e, waiters: map[string][]chan *saga.Run{}}
 	return e, nil
 }
@@ -66,7 +66,7 @@ func New(pool *pgxpool.Pool, cfg Config) (*Engine, error) {
 func (e *Engine) Config() Config { return e.cfg }
 
 // Store returns the store on the host's pool, once the schema has been checked.
-func (e *Engine) Store(ctx context.Context) (*db.Store, error) { return e.idle.store, e.ready(ctx) }
+func (e *Engine) Store(ctx context.Context) (*store.Store, error) { return e.idle.db, e.ready(ctx) }
 
 // Plan returns a saga's plan. Version 0 is the highest stored.
 func (e *Engine) Plan(ctx context.Context, name string, version int) (*saga.Plan, error) {
@@ -75,7 +75,7 @@ func (e *Engine) Plan(ctx context.Context, name string, version int) (*saga.Plan
 	}
 	wr, done := e.borrow()
 	defer done()
-	def, err := e.catalog.find(ctx, wr.store, wr.store.Direct(), name, version)
+	def, err := e.catalog.find(ctx, wr.db, wr.db.Direct(), name, version)
 	if err != nil {
 		return nil, err
 	}
@@ -117,29 +117,29 @@ func (e *Engine) ready(ctx context.Context) error {
 		return err
 	}
 	defer pool.Close()
-	return e.check(ctx, db.New(pool, e.cfg.Schema), false)
+	return e.check(ctx, store.New(pool, e.cfg.Schema), false)
 }
 
 func (e *Engine) open(ctx context.Context, size int32) (*pgxpool.Pool, error) {
-	pool, err := db.OpenPrivate(ctx, e.pool, size)
+	pool, err := store.OpenPrivate(ctx, e.pool, size)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to Postgres: %w", err)
 	}
 	return pool, nil
 }
 
-func (e *Engine) check(ctx context.Context, store *db.Store, replacePlans bool) error {
-	if err := migrations.Check(ctx, store.Pool(), migrations.Config{Schema: e.cfg.Schema}); err != nil {
+func (e *Engine) check(ctx context.Context, db *store.Store, replacePlans bool) error {
+	if err := migrations.Check(ctx, db.Pool(), migrations.Config{Schema: e.cfg.Schema}); err != nil {
 		return err
 	}
-	durable, err := store.SynchronousCommit(ctx)
+	durable, err := db.SynchronousCommit(ctx)
 	if err != nil {
 		return err
 	}
 	if !durable {
 		return fmt.Errorf("%w: synchronous_commit is off, so a crash of Postgres could lose sagas; add synchronous_commit=on to the connection string, or set it for the role", machine.ErrInvalid)
 	}
-	if err := e.catalog.register(ctx, store, e.cfg.Limits, replacePlans); err != nil {
+	if err := e.catalog.register(ctx, db, e.cfg.Limits, replacePlans); err != nil {
 		return err
 	}
 	e.checked.Store(true)

@@ -11,14 +11,14 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // insertion is a checked request.
 type insertion struct {
-	db.NewSaga
+	store.NewSaga
 	def *definition
 }
 
@@ -34,8 +34,8 @@ func (e *RequestError) Error() string {
 }
 func (e *RequestError) Unwrap() error { return e.Err }
 
-func (e *Engine) checkRequest(ctx context.Context, store *db.Store, conn db.Conn, req saga.Request) (insertion, error) {
-	def, err := e.catalog.find(ctx, store, conn, req.Name, req.Version)
+func (e *Engine) checkRequest(ctx context.Context, db *store.Store, conn store.Conn, req saga.Request) (insertion, error) {
+	def, err := e.catalog.find(ctx, db, conn, req.Name, req.Version)
 	if err != nil {
 		return insertion{}, err
 	}
@@ -57,7 +57,7 @@ func (e *Engine) checkRequest(ctx context.Context, store *db.Store, conn db.Conn
 		return insertion{}, fmt.Errorf("%w: the input does not fit saga %q v%d: %w", ErrShape, def.plan.Name, def.plan.Version, err)
 	}
 	req.Version = def.plan.Version
-	return insertion{NewSaga: db.NewSaga{Request: req, Trace: traceOf(ctx), By: AuthorOf(ctx)}, def: def}, nil
+	return insertion{NewSaga: store.NewSaga{Request: req, Trace: traceOf(ctx), By: AuthorOf(ctx)}, def: def}, nil
 }
 
 func traceOf(ctx context.Context) string {
@@ -77,8 +77,8 @@ const (
 	wakeGap = 5 * time.Millisecond
 )
 
-func (wr *writer) insert(ctx context.Context, conn db.Conn, batch []insertion, ration bool) ([]machine.Origin, error) {
-	sagas := make([]db.NewSaga, len(batch))
+func (wr *writer) insert(ctx context.Context, conn store.Conn, batch []insertion, ration bool) ([]machine.Origin, error) {
+	sagas := make([]store.NewSaga, len(batch))
 	var wake []string
 	for i, in := range batch {
 		sagas[i] = in.NewSaga
@@ -91,11 +91,11 @@ func (wr *writer) insert(ctx context.Context, conn db.Conn, batch []insertion, r
 			wake = append(wake, in.def.queue)
 		}
 	}
-	return wr.store.Insert(ctx, conn, sagas, wr.owner, wake)
+	return wr.db.Insert(ctx, conn, sagas, wr.owner, wake)
 }
 
 func (wr *writer) insertBatch(ctx context.Context, batch []insertion) ([]machine.Origin, machine.Instant, error) {
-	origins, err := wr.insert(ctx, wr.store.Brief(), batch, false)
+	origins, err := wr.insert(ctx, wr.db.Brief(), batch, false)
 	if err != nil {
 		return nil, 0, err
 	}
@@ -109,7 +109,7 @@ func (e *Engine) Enqueue(ctx context.Context, req saga.Request) (*saga.Run, erro
 		return nil, err
 	}
 	wr, done := e.borrow()
-	in, err := e.checkRequest(ctx, wr.store, wr.store.Direct(), req)
+	in, err := e.checkRequest(ctx, wr.db, wr.db.Direct(), req)
 	done()
 	if err != nil {
 		return nil, err
@@ -119,12 +119,12 @@ func (e *Engine) Enqueue(ctx context.Context, req saga.Request) (*saga.Run, erro
 		defer done()
 		return wr.enqueue(in)
 	})
-	if run != nil || err != nil && !db.Blocked(err) {
+	if run != nil || err != nil && !store.Blocked(err) {
 		return run, err
 	}
 	// The ref is taken, perhaps by an open transaction: wait for that alone.
 	for wait := 5 * time.Millisecond; ; wait = min(wait*2, time.Second) {
-		if run, err = one(e.enqueueChecked(ctx, e.idle.store.Impatient(), []insertion{in})); !db.Blocked(err) {
+		if run, err = one(e.enqueueChecked(ctx, e.idle.db.Impatient(), []insertion{in})); !store.Blocked(err) {
 			return run, err
 		}
 		if !pause(ctx, wait) {
@@ -197,7 +197,7 @@ func detached[T any](ctx context.Context, fn func() (T, error)) (T, error) {
 }
 
 // EnqueueIn starts one saga in the transaction that conn is in.
-func (e *Engine) EnqueueIn(ctx context.Context, conn db.Conn, req saga.Request) (*saga.Run, error) {
+func (e *Engine) EnqueueIn(ctx context.Context, conn store.Conn, req saga.Request) (*saga.Run, error) {
 	return one(e.EnqueueMany(ctx, conn, []saga.Request{req}))
 }
 
@@ -213,21 +213,21 @@ func one(runs []*saga.Run, err error) (*saga.Run, error) {
 
 // EnqueueMany starts all of the sagas or none, in the transaction that conn is
 // in or, if conn is nil, in one of its own.
-func (e *Engine) EnqueueMany(ctx context.Context, conn db.Conn, reqs []saga.Request) (runs []*saga.Run, err error) {
+func (e *Engine) EnqueueMany(ctx context.Context, conn store.Conn, reqs []saga.Request) (runs []*saga.Run, err error) {
 	if err := e.ready(ctx); err != nil {
 		return nil, err
 	}
-	store, reader := e.idle.store, conn
+	db, reader := e.idle.db, conn
 	if conn == nil {
-		reader = store.Direct()
+		reader = db.Direct()
 	}
 	batch := make([]insertion, len(reqs))
 	for i, req := range reqs {
-		if batch[i], err = e.checkRequest(ctx, store, reader, req); err != nil {
+		if batch[i], err = e.checkRequest(ctx, db, reader, req); err != nil {
 			return nil, &RequestError{i, err}
 		}
 	}
-	enqueue := func(conn db.Conn) (err error) {
+	enqueue := func(conn store.Conn) (err error) {
 		runs, err = e.enqueueChecked(ctx, conn, batch)
 		return err
 	}
@@ -235,9 +235,9 @@ func (e *Engine) EnqueueMany(ctx context.Context, conn db.Conn, reqs []saga.Requ
 	case len(reqs) <= 1:
 		err = enqueue(reader)
 	case conn != nil:
-		err = db.Atomically(ctx, conn, func() error { return enqueue(conn) })
+		err = store.Atomically(ctx, conn, func() error { return enqueue(conn) })
 	default:
-		err = pgx.BeginTxFunc(ctx, e.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error { return enqueue(db.PGX(tx)) })
+		err = pgx.BeginTxFunc(ctx, e.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error { return enqueue(store.PGX(tx)) })
 	}
 	if _, conflict := err.(*RequestError); err != nil && !conflict { //nolint:errorlint // a wrapped one could not be taken back
 		return nil, err
@@ -252,7 +252,7 @@ const (
 
 // enqueueChecked inserts the sagas, and reads those whose ref was taken. On a
 // conflict it returns only the run that the request conflicts with.
-func (e *Engine) enqueueChecked(ctx context.Context, conn db.Conn, batch []insertion) ([]*saga.Run, error) {
+func (e *Engine) enqueueChecked(ctx context.Context, conn store.Conn, batch []insertion) ([]*saga.Run, error) {
 	runs := make([]*saga.Run, len(batch))
 	for from := 0; from < len(batch); {
 		var chunk []insertion
@@ -282,7 +282,7 @@ func (e *Engine) enqueueChecked(ctx context.Context, conn db.Conn, batch []inser
 	return runs, nil
 }
 
-func (e *Engine) insertOrFind(ctx context.Context, conn db.Conn, batch []insertion, ration bool) ([]*saga.Run, error) {
+func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []insertion, ration bool) ([]*saga.Run, error) {
 	origins, err := e.idle.insert(ctx, conn, batch, ration)
 	if err != nil {
 		return nil, err
@@ -300,7 +300,7 @@ func (e *Engine) insertOrFind(ctx context.Context, conn db.Conn, batch []inserti
 	if len(taken) == 0 {
 		return runs, nil
 	}
-	ids, err := e.idle.store.Find(ctx, conn, names, refs)
+	ids, err := e.idle.db.Find(ctx, conn, names, refs)
 	if err != nil {
 		return nil, err
 	}

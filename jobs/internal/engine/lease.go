@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 )
 
 var (
@@ -19,7 +19,7 @@ var (
 // lease is a worker's proof of life, kept on a connection of its own.
 type lease struct {
 	worker *worker
-	store  *db.Store
+	db     *store.Store
 	host   string
 	ttl    time.Duration
 
@@ -36,8 +36,8 @@ type lease struct {
 	cancel context.CancelCauseFunc
 }
 
-func newLease(w *worker, store *db.Store, host string) *lease {
-	l := &lease{worker: w, store: store, host: host, ttl: w.cfg.Timing.Lease}
+func newLease(w *worker, db *store.Store, host string) *lease {
+	l := &lease{worker: w, db: db, host: host, ttl: w.cfg.Timing.Lease}
 	l.ctx, l.cancel = context.WithCancelCause(w.alive)
 	return l
 }
@@ -79,7 +79,7 @@ func (l *lease) await(ctx context.Context) bool {
 }
 
 func (l *lease) open(ctx context.Context) error {
-	if err := l.store.OpenLease(ctx, l.worker.ID, l.host, l.worker.queues); err != nil {
+	if err := l.db.OpenLease(ctx, l.worker.ID, l.host, l.worker.queues); err != nil {
 		return err
 	}
 	return l.beat(ctx)
@@ -99,7 +99,7 @@ func (l *lease) keep(ctx context.Context) {
 
 func (l *lease) beat(ctx context.Context) error {
 	w, sent := l.worker, uptime()
-	beat, err := l.store.RenewLease(ctx, w.ID, w.held.count())
+	beat, err := l.db.RenewLease(ctx, w.ID, w.held.count())
 	if err != nil || l.closed.Load() {
 		return err
 	}
@@ -110,7 +110,7 @@ func (l *lease) beat(ctx context.Context) error {
 	if !beat.Held {
 		w.Logger.Warn("this worker was silent for too long and lost its lease; cancelling its calls", "worker", w.ID)
 		l.cancelCalls(errLeaseLost)
-		if err := l.store.OpenLease(ctx, w.ID, l.host, w.queues); err != nil {
+		if err := l.db.OpenLease(ctx, w.ID, l.host, w.queues); err != nil {
 			return err
 		}
 	}
@@ -128,7 +128,7 @@ func (l *lease) expirePeers(ctx context.Context) error {
 	if uptime()-l.inTouchSince < l.ttl || l.worker.stopping.Load() {
 		return nil
 	}
-	expired, err := l.store.ExpireLeases(ctx, l.ttl)
+	expired, err := l.db.ExpireLeases(ctx, l.ttl)
 	for _, peer := range expired {
 		l.worker.Logger.Warn("a worker stopped responding; taking over its steps", "worker", peer)
 		l.worker.straysNow.ring()

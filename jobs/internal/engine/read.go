@@ -5,21 +5,21 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // load reads sagas through conn, past the cache. It gives nil for one that does
 // not exist.
-func (e *Engine) load(ctx context.Context, conn db.Conn, ids ...string) ([]*machine.State, []*db.Stored, error) {
-	store := e.idle.store
-	reads := make([]db.Read, len(ids))
+func (e *Engine) load(ctx context.Context, conn store.Conn, ids ...string) ([]*machine.State, []*store.Stored, error) {
+	db := e.idle.db
+	reads := make([]store.Read, len(ids))
 	for i, id := range ids {
-		reads[i] = db.Read{ID: id, Have: db.FromStart}
+		reads[i] = store.Read{ID: id, Have: store.FromStart}
 	}
 	sent := uptime()
-	loaded, now, err := store.Load(ctx, conn, reads)
+	loaded, now, err := db.Load(ctx, conn, reads)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -29,7 +29,7 @@ func (e *Engine) load(ctx context.Context, conn db.Conn, ids ...string) ([]*mach
 		if stored == nil {
 			continue
 		}
-		def, err := e.catalog.find(ctx, store, conn, stored.Name, stored.Version)
+		def, err := e.catalog.find(ctx, db, conn, stored.Name, stored.Version)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -41,7 +41,7 @@ func (e *Engine) load(ctx context.Context, conn db.Conn, ids ...string) ([]*mach
 
 // normalID spells a saga's ID as it is stored.
 func (e *Engine) normalID(ctx context.Context, id string) (string, error) {
-	parsed := db.ID(id)
+	parsed := store.ID(id)
 	if !parsed.Valid {
 		return "", notFound(id)
 	}
@@ -65,7 +65,7 @@ func change[T any](ctx context.Context, e *Engine, id string, event machine.Even
 			wr.send(id, req)
 			done()
 			// A blocked write did not happen, and a read can move to another pool.
-			if retry := db.Blocked(req.err) || req.err != nil && event == nil && wr != e.writer(); !retry || !pause(ctx, wait) {
+			if retry := store.Blocked(req.err) || req.err != nil && event == nil && wr != e.writer(); !retry || !pause(ctx, wait) {
 				break
 			}
 		}
@@ -90,7 +90,7 @@ func (e *Engine) Find(ctx context.Context, name, ref string) (*saga.Run, error) 
 	}
 	if printable(name, 100) && printable(ref, 2000) {
 		wr, done := e.borrow()
-		ids, err := wr.store.Find(ctx, wr.store.Direct(), []string{name}, []string{ref})
+		ids, err := wr.db.Find(ctx, wr.db.Direct(), []string{name}, []string{ref})
 		done()
 		if err != nil {
 			return nil, err
@@ -117,14 +117,14 @@ func (e *Engine) Stories(ctx context.Context, ids ...string) ([]*Story, error) {
 	if err := e.ready(ctx); err != nil {
 		return nil, err
 	}
-	return e.StoriesIn(ctx, e.idle.store.Direct(), ids)
+	return e.StoriesIn(ctx, e.idle.db.Direct(), ids)
 }
 
 // StoriesIn is Stories through conn, for work that must not wait for the application's pool.
-func (e *Engine) StoriesIn(ctx context.Context, conn db.Conn, ids []string) ([]*Story, error) {
+func (e *Engine) StoriesIn(ctx context.Context, conn store.Conn, ids []string) ([]*Story, error) {
 	spelled := make([]string, len(ids))
 	for i, id := range ids {
-		spelled[i] = db.ID(id).String()
+		spelled[i] = store.ID(id).String()
 	}
 	states, stored, err := e.load(ctx, conn, spelled...)
 	stories, now := make([]*Story, len(states)), e.clock.now()

@@ -7,7 +7,7 @@ import (
 
 	"github.com/riverqueue/river"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 )
 
@@ -44,7 +44,7 @@ func (w *worker) riverConfig() *river.Config {
 // workStep is how a queued job reaches the worker. It gives River no error but
 // a snooze: the saga's record is the truth, and a row that River completes
 // while its saga still wants it is replaced as a stray.
-func (w *worker) workStep(_ context.Context, job *river.Job[db.StepArgs]) error {
+func (w *worker) workStep(_ context.Context, job *river.Job[store.StepArgs]) error {
 	l := w.lanes[job.Queue]
 	if l == nil || !w.held.add(job.ID) {
 		return nil
@@ -71,7 +71,7 @@ func (w *worker) workStep(_ context.Context, job *river.Job[db.StepArgs]) error 
 }
 
 // workNudge makes a step that waits for a signal or for locks look again.
-func (w *worker) workNudge(_ context.Context, job *river.Job[db.NudgeArgs]) error {
+func (w *worker) workNudge(_ context.Context, job *river.Job[store.NudgeArgs]) error {
 	l := w.lanes[job.Queue]
 	if l == nil || !w.held.add(job.ID) {
 		return nil

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -35,7 +35,7 @@ func (wr *writer) turn(h *handle, reqs []*request) {
 			pause(wr.ctx, time.Duration(losses)*time.Millisecond)
 		}
 	}
-	if _, broken := errors.AsType[*machine.BrokenError](err); broken || db.Unwritable(err) {
+	if _, broken := errors.AsType[*machine.BrokenError](err); broken || store.Unwritable(err) {
 		wr.engine.cfg.Logger.Error("parking a saga that cannot go on", "saga_id", h.id, "error", err)
 		park := &request{event: machine.Parked{Message: Clean(err.Error())}}
 		if wr.read(h, true) == nil && wr.apply(h, []*request{park}) == nil {
@@ -65,7 +65,7 @@ func (wr *writer) read(h *handle, fresh bool) error {
 	if h.state != nil && !fresh {
 		return nil
 	}
-	read := db.Read{ID: h.id, Have: db.FromStart}
+	read := store.Read{ID: h.id, Have: store.FromStart}
 	if h.state != nil && !h.state.Damaged() {
 		read.Have = h.state.Revision
 	}
@@ -79,8 +79,8 @@ func (wr *writer) read(h *handle, fresh bool) error {
 	case stored.Revision < read.Have:
 		h.state = nil
 		return wr.read(h, true)
-	case read.Have == db.FromStart:
-		def, err := wr.engine.catalog.find(wr.ctx, wr.store, wr.store.Brief(), stored.Name, stored.Version)
+	case read.Have == store.FromStart:
+		def, err := wr.engine.catalog.find(wr.ctx, wr.db, wr.db.Brief(), stored.Name, stored.Version)
 		if err != nil {
 			return err
 		}
@@ -105,7 +105,7 @@ func (wr *writer) apply(h *handle, reqs []*request) error {
 	var world machine.World
 	if slices.ContainsFunc(reqs, func(r *request) bool { return r.event != nil && state.NeedsClaims(r.event) }) {
 		var err error
-		if world.Unclaimed, err = wr.store.Unclaimed(wr.ctx, state.Jobs()); err != nil {
+		if world.Unclaimed, err = wr.db.Unclaimed(wr.ctx, state.Jobs()); err != nil {
 			return err
 		}
 	}
@@ -152,14 +152,14 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 		return fmt.Errorf("reserving job IDs: %w", idErr)
 	}
 
-	write := db.NewWrite(change, h.def.queue)
+	write := store.NewWrite(change, h.def.queue)
 	claims := wr.worker.claimAtInsert(h, write, reqs, now)
 	h.resting.Store(write.Rests())
 	defer h.resting.Store(false)
 	won, err := wr.commits.Do(write, write.Size())
 	if err != nil || !won {
 		wr.worker.unclaim(claims, reqs)
-		if state.Revert(); err != nil && !db.Refused(err) {
+		if state.Revert(); err != nil && !store.Refused(err) {
 			// It may have committed. Jobs that it claimed are found again as strays.
 			h.state = nil
 		}

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 )
 
@@ -41,7 +41,7 @@ func (w *worker) startUpkeep() {
 func (w *worker) poll(ctx context.Context) error {
 	ready, err := w.Store.Poll(ctx, w.queues)
 	for _, queue := range ready {
-		w.driver.Deliver(db.WakeTopic, db.WakePayload(queue))
+		w.driver.Deliver(store.WakeTopic, store.WakePayload(queue))
 	}
 	return err
 }
@@ -86,12 +86,12 @@ func (w *worker) rescue(ctx context.Context, ownAge time.Duration) error {
 		return err
 	}
 	done := make(chan int64, len(strays))
-	err = inParallel(ctx, strays, func(stray db.Stray) error {
+	err = inParallel(ctx, strays, func(stray store.Stray) error {
 		if !w.held.add(stray.ID) {
 			return nil
 		}
 		defer w.held.remove(stray.ID)
-		if stray.Saga == "" && stray.Reason == db.Mine && w.Engine.clock.now().Sub(stray.Claimed) < extensionJobTime {
+		if stray.Saga == "" && stray.Reason == store.Mine && w.Engine.clock.now().Sub(stray.Claimed) < extensionJobTime {
 			return nil
 		}
 		err := w.replace(ctx, stray)
@@ -112,16 +112,16 @@ func (w *worker) rescue(ctx context.Context, ownAge time.Duration) error {
 	return errors.Join(err, w.Store.DeleteJobs(ctx, spent))
 }
 
-func (w *worker) replace(ctx context.Context, stray db.Stray) error {
+func (w *worker) replace(ctx context.Context, stray store.Stray) error {
 	switch {
-	case stray.Kind == db.NudgeArgs{}.Kind() && stray.Reason != db.Finalized:
+	case stray.Kind == store.NudgeArgs{}.Kind() && stray.Reason != store.Finalized:
 		return w.Store.Nudge(ctx, stray.Saga, stray.Step)
-	case stray.Kind != db.StepArgs{}.Kind():
+	case stray.Kind != store.StepArgs{}.Kind():
 		return nil
-	case stray.Reason == db.Mine && !stray.Revived || stray.Claimed == 0:
+	case stray.Reason == store.Mine && !stray.Revived || stray.Claimed == 0:
 		return w.tell(stray.Saga, machine.Declined{Job: stray.ID})
 	}
-	return w.tell(stray.Saga, machine.Lost{Job: stray.ID, Crashed: stray.Reason == db.Orphaned, Claimed: stray.Claimed})
+	return w.tell(stray.Saga, machine.Lost{Job: stray.ID, Crashed: stray.Reason == store.Orphaned, Claimed: stray.Claimed})
 }
 
 // sweep checks every live saga for missing jobs and lack of progress. Its cost
@@ -132,8 +132,8 @@ func (w *worker) sweep(ctx context.Context) error {
 		return err
 	}
 	var repairErr error
-	err := w.Store.Sweep(ctx, w.cfg.OverdueAfter, func(findings []db.Finding) {
-		err := inParallel(ctx, findings, func(f db.Finding) error {
+	err := w.Store.Sweep(ctx, w.cfg.OverdueAfter, func(findings []store.Finding) {
+		err := inParallel(ctx, findings, func(f store.Finding) error {
 			for _, job := range f.Missing {
 				w.Logger.Warn("a saga's job has gone; replacing it", "saga_id", f.Saga, "job", job)
 				if err := w.tell(f.Saga, machine.Lost{Job: job}); err != nil {

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/listen"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -52,7 +52,7 @@ func (e *Engine) Wait(ctx context.Context, id string) (*saga.Run, error) {
 				return run, nil
 			case err == nil:
 				latest = run
-			case ctx.Err() == nil && !db.Transient(err):
+			case ctx.Err() == nil && !store.Transient(err):
 				return latest, err
 			}
 		}
@@ -133,9 +133,9 @@ func (w *watcher) start() {
 	running.Go(func() {
 		listen.Run(ctx, listen.Config{
 			Pool: cmp.Or(e.cfg.ListenPool, e.pool), Schema: e.cfg.Schema, Logger: e.cfg.Logger,
-			Topics: []string{db.RestedTopic, db.WakeTopic, db.ControlTopic},
+			Topics: []string{store.RestedTopic, store.WakeTopic, store.ControlTopic},
 			Notify: func(ctx context.Context, topic, payload string) error {
-				return e.writer().store.Notify(ctx, topic, payload)
+				return e.writer().db.Notify(ctx, topic, payload)
 			},
 			Deliver: w.deliver,
 		})
@@ -151,7 +151,7 @@ func (w *watcher) start() {
 			}
 			w.mu.Unlock()
 			if len(ids) > 0 {
-				settled, _ := e.writer().store.Settled(ctx, ids) // the next poll tries again
+				settled, _ := e.writer().db.Settled(ctx, ids) // the next poll tries again
 				for _, id := range settled {
 					w.wake(id, noRun)
 				}
@@ -163,7 +163,7 @@ func (w *watcher) start() {
 func (w *watcher) deliver(topic, payload string) {
 	worker := w.engine.worker.Load()
 	switch {
-	case topic == db.RestedTopic:
+	case topic == store.RestedTopic:
 		for id := range strings.FieldsSeq(payload) {
 			// A saga that this process holds is about to wake its waiters with the run.
 			if worker == nil || !worker.writer.committing(id) {
@@ -172,9 +172,9 @@ func (w *watcher) deliver(topic, payload string) {
 		}
 	case worker != nil:
 		worker.driver.Deliver(topic, payload)
-		if topic == db.ControlTopic {
+		if topic == store.ControlTopic {
 			worker.beatNow.ring()
-		} else if l := worker.lanes[db.WokenQueue(payload)]; l != nil {
+		} else if l := worker.lanes[store.WokenQueue(payload)]; l != nil {
 			l.echo.Reset(2 * wakeGap)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/listen"
 )
 
@@ -76,21 +76,21 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 		}
 		w.pools = append(w.pools, pool)
 	}
-	w.Store, w.driver = db.New(w.pools[0], e.cfg.Schema), listen.NewDriver(w.pools[0])
+	w.Store, w.driver = store.New(w.pools[0], e.cfg.Schema), listen.NewDriver(w.pools[0])
 	if err := e.check(ctx, w.Store, true); err != nil {
 		return err
 	}
 	w.writer = newWriter(w.alive, e, w.Store, w)
 	for _, def := range e.catalog.sorted {
 		l := &lane{definition: def, slots: make(chan struct{}, e.cfg.Workers)}
-		l.echo = time.AfterFunc(0, func() { w.driver.Deliver(db.WakeTopic, db.WakePayload(def.queue)) })
+		l.echo = time.AfterFunc(0, func() { w.driver.Deliver(store.WakeTopic, store.WakePayload(def.queue)) })
 		w.lanes[def.queue] = l
 		w.queues = append(w.queues, def.queue)
 	}
 	if w.River, err = river.NewClient(w.driver, w.riverConfig()); err != nil {
 		return err
 	}
-	w.lease = newLease(w, db.New(w.pools[1], e.cfg.Schema), host)
+	w.lease = newLease(w, store.New(w.pools[1], e.cfg.Schema), host)
 	if err := w.lease.open(ctx); err != nil {
 		return fmt.Errorf("taking a lease: %w", err)
 	}

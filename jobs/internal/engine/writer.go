@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/batch"
 )
@@ -16,12 +16,12 @@ import (
 type writer struct {
 	ctx    context.Context
 	engine *Engine
-	store  *db.Store
+	db     *store.Store
 	worker *worker // nil unless the engine is started
 	owner  string
 
-	loads   batch.Group[db.Read, *db.Stored]
-	commits batch.Group[*db.Write, bool]
+	loads   batch.Group[store.Read, *store.Stored]
+	commits batch.Group[*store.Write, bool]
 	inserts batch.Group[insertion, machine.Origin]
 
 	mu      sync.Mutex
@@ -32,20 +32,20 @@ type writer struct {
 	idRun  int
 }
 
-func newWriter(ctx context.Context, e *Engine, store *db.Store, w *worker) *writer {
-	wr := &writer{ctx: ctx, engine: e, store: store, worker: w, handles: map[string]*handle{}, idRun: 8}
+func newWriter(ctx context.Context, e *Engine, db *store.Store, w *worker) *writer {
+	wr := &writer{ctx: ctx, engine: e, db: db, worker: w, handles: map[string]*handle{}, idRun: 8}
 	if w != nil {
 		wr.owner, wr.commits.Linger = w.ID, w.linger
 	}
-	wr.loads.Run = timed(wr, func(ctx context.Context, reads []db.Read) ([]*db.Stored, machine.Instant, error) {
-		return store.Load(ctx, store.Brief(), reads)
+	wr.loads.Run = timed(wr, func(ctx context.Context, reads []store.Read) ([]*store.Stored, machine.Instant, error) {
+		return db.Load(ctx, db.Brief(), reads)
 	})
-	wr.commits.Run = timed(wr, func(ctx context.Context, writes []*db.Write) ([]bool, machine.Instant, error) {
-		return store.Commit(ctx, wr.owner, writes)
+	wr.commits.Run = timed(wr, func(ctx context.Context, writes []*store.Write) ([]bool, machine.Instant, error) {
+		return db.Commit(ctx, wr.owner, writes)
 	})
 	wr.inserts.Run = timed(wr, wr.insertBatch)
-	wr.commits.Split = func(err error) bool { return db.Blocked(err) || db.Unwritable(err) }
-	wr.inserts.Split = db.Unwritable // when blocked, each caller goes on alone
+	wr.commits.Split = func(err error) bool { return store.Blocked(err) || store.Unwritable(err) }
+	wr.inserts.Split = store.Unwritable // when blocked, each caller goes on alone
 	return wr
 }
 
@@ -65,7 +65,7 @@ func (wr *writer) newJobID() (int64, error) {
 	defer wr.idsMu.Unlock()
 	if len(wr.jobIDs) == 0 {
 		wr.idRun = min(wr.idRun*4, 4096)
-		reserved, err := wr.store.NewJobIDs(wr.ctx, wr.idRun)
+		reserved, err := wr.db.NewJobIDs(wr.ctx, wr.idRun)
 		if err != nil {
 			return 0, err
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"github.com/oxbow/oxbow/db"
+	"github.com/oxbow/oxbow/db/store"
 )
 
 const (
@@ -70,7 +70,7 @@ type listener struct {
 func (l *listener) session(ctx context.Context) error {
 	connecting, cancel := context.WithTimeout(ctx, 2*patience)
 	defer cancel()
-	conn, err := db.Connect(connecting, l.Pool)
+	conn, err := store.Connect(connecting, l.Pool)
 	if err != nil {
 		return err
 	}

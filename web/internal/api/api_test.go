@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/outbox"
-	ct "github.com/oxbow/oxbow/internal/clienttest"
-	"github.com/oxbow/oxbow/internal/pgtest"
+	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/internal/api"

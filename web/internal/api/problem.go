@@ -9,8 +9,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/oxbow/oxbow/db"
 	"github.com/oxbow/oxbow/db/outbox"
+	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/schema"
 	"github.com/oxbow/oxbow/jobs"
 )
@@ -68,7 +68,7 @@ func problemOf(err error) (p problem, expected bool) {
 	if routing, ok := errors.AsType[*echo.HTTPError](err); ok {
 		return problem{Status: routing.Code, Code: "no_route", Detail: "no route has this method and path; they are listed in " + Base + "/openapi.yaml"}, true
 	}
-	if db.Transient(err) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
+	if store.Transient(err) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) {
 		return problem{Status: http.StatusServiceUnavailable, Code: "unavailable", Detail: "the database did not answer, so a change may or may not have been made; it is safe to try again"}, false
 	}
 	return problem{Status: http.StatusInternalServerError, Code: "internal", Detail: "something went wrong; the server's log has the cause"}, false

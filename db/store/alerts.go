@@ -1,0 +1,125 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/oxbow/oxbow/internal/machine"
+)
+
+// Alert is jobs.Alert: a row of alerts, or what a notice says of one or more.
+type Alert struct {
+	ID        int64
+	Key       string
+	Kind      machine.AlertKind
+	SagaID    string
+	Name      string
+	Version   int
+	Step      string
+	Code      string
+	Message   string
+	Group     bool
+	Count     int
+	RaisedAt  time.Time
+	ClearedAt time.Time
+	URL       string
+}
+
+// Both tables are read into an Alert, by these columns.
+const (
+	alertSubject  = `kind, coalesce(saga_id::text, ''), name, version, step, code, message, raised_at, cleared_at`
+	alertColumns  = `id, coalesce('oxbow-' || notice, ''), false, 1, ` + alertSubject
+	noticeColumns = `alert_id, 'oxbow-' || id, folded, size, ` + alertSubject
+)
+
+// alerts runs a statement that returns alertColumns or noticeColumns.
+func (s *Store) alerts(ctx context.Context, conn Conn, statement string, args ...any) ([]Alert, error) {
+	var found []Alert
+	var a Alert
+	var cleared pgtype.Timestamptz
+	dest := []any{&a.ID, &a.Key, &a.Group, &a.Count, &a.Kind, &a.SagaID, &a.Name, &a.Version, &a.Step, &a.Code, &a.Message, &a.RaisedAt, &cleared}
+	err := conn(ctx, s.sql(statement), args, dest, func() error {
+		a.RaisedAt, a.ClearedAt = a.RaisedAt.UTC(), cleared.Time.UTC()
+		found = append(found, a)
+		return nil
+	})
+	return found, err
+}
+
+// AlertFilter is jobs.AlertFilter.
+type AlertFilter struct {
+	SagaID  string
+	Kind    machine.AlertKind
+	Cleared bool
+	After   int64
+	Limit   int
+}
+
+// Alerts lists alerts, oldest first.
+func (s *Store) Alerts(ctx context.Context, f AlertFilter) ([]Alert, error) {
+	// Each form has an index of its own.
+	statement, args := `SELECT `+alertColumns+` FROM {{schema}}.alerts WHERE id > $1`, []any{f.After, f.Limit}
+	if !f.Cleared {
+		statement += ` AND cleared_at IS NULL`
+	}
+	if args = append(args, f.Kind); f.Kind != "" {
+		statement += ` AND kind = $3`
+	} else {
+		statement += ` AND $3 = ''`
+	}
+	if f.SagaID != "" {
+		statement, args = statement+` AND saga_id = $4`, append(args, ID(f.SagaID))
+	}
+	return s.alerts(ctx, s.Direct(), statement+` ORDER BY id LIMIT $2`, args...)
+}
+
+// AcknowledgeAlert clears an alert, and audits that, if it is an open
+// contradiction. It returns the alert's kind, or "" if there is none.
+func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (machine.AlertKind, error) {
+	var kind machine.AlertKind
+	err := s.Brief()(ctx, s.sql(`
+		WITH acknowledged AS (
+			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = $1 AND kind = 'contradicted' AND cleared_at IS NULL
+			RETURNING saga_id, step
+		), audited AS (
+			INSERT INTO {{schema}}.audit (saga_id, actor, via, action, subject, reason)
+			SELECT saga_id, $2, $3, 'acknowledge', step, $4 FROM acknowledged
+		)
+		SELECT kind FROM {{schema}}.alerts WHERE id = $1`), []any{id, act.Actor, act.Via, act.Reason}, []any{&kind}, nil)
+	return kind, err
+}
+
+// TallyAlerts counts the open alerts by saga name and kind, and returns the
+// longest that a hook has been failing to accept a delivery.
+func (s *Store) TallyAlerts(ctx context.Context) (open map[string]map[machine.AlertKind]int64, failing time.Duration, err error) {
+	open = map[string]map[machine.AlertKind]int64{}
+	var name string
+	var kind machine.AlertKind
+	var count int64
+	err = s.Direct()(ctx, s.sql(`SELECT name, kind, count(*) FROM {{schema}}.alerts WHERE cleared_at IS NULL GROUP BY name, kind`),
+		nil, []any{&name, &kind, &count}, func() error {
+			if open[name] == nil {
+				open[name] = map[machine.AlertKind]int64{}
+			}
+			open[name][kind] = count
+			return nil
+		})
+	if err == nil {
+		err = s.Direct()(ctx, s.sql(`SELECT coalesce(now() - min(tried_since), '0') FROM {{schema}}.notices WHERE due_at IS NOT NULL`),
+			nil, []any{&failing}, nil)
+	}
+	return open, failing, err
+}
+
+// PruneAlerts deletes up to limit alerts that cleared more than retention ago,
+// and returns how many. What is still owed of them is in their notices.
+func (s *Store) PruneAlerts(ctx context.Context, retention time.Duration, limit int) (int, error) {
+	gone, err := column[bool](ctx, s, s.Brief(), `
+		DELETE FROM {{schema}}.alerts WHERE id = ANY (ARRAY(
+			SELECT id FROM {{schema}}.alerts WHERE cleared_at < now() - $1::interval AND notice IS NOT NULL
+			ORDER BY cleared_at LIMIT $2 FOR UPDATE SKIP LOCKED))
+		RETURNING true`, retention, limit)
+	return len(gone), err
+}

@@ -1,0 +1,144 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// Bulk is one action on many sagas, and how far it has come.
+type Bulk struct {
+	ID int64 `json:"id"`
+	// State is "previewed", "running", "stopped" or "done".
+	State  string `json:"state"`
+	Action string `json:"action"`
+	// Scope says in words how the sagas were chosen.
+	Scope  string `json:"scope"`
+	Actor  string `json:"actor"`
+	Reason string `json:"reason,omitempty"`
+	// Rate is in sagas a second.
+	Rate float64 `json:"rate"`
+	// Total is the sum of the five counts after it.
+	Total      int `json:"total"`
+	Done       int `json:"done"`
+	Stale      int `json:"stale"`
+	NeedsForce int `json:"needs_force"`
+	Refused    int `json:"refused"`
+	Remaining  int `json:"remaining"`
+
+	StoppedBy string    `json:"stopped_by,omitempty"`
+	CreatedAt time.Time `json:"created_at"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
+}
+
+const bulkColumns = `id, state, action, scope, actor, reason, rate, total, done, stale, needs_force, refused,
+	total - done - stale - needs_force - refused, stopped_by, created_at, coalesce(started_at, ` + zeroTime + `), coalesce(ended_at, ` + zeroTime + `)`
+
+// lapsed is true of a preview that is too old to be started.
+const lapsed = `(state = 'previewed' AND created_at < now() - interval '1 hour')`
+
+// Seen is a saga at the revision that an operator saw.
+type Seen struct {
+	ID       string `json:"id"`
+	Revision int64  `json:"revision"`
+}
+
+// BulkItem is what became of one saga.
+type BulkItem struct {
+	SagaID string `json:"saga_id"`
+	// Ref is empty once the saga has been pruned.
+	Ref      string `json:"ref,omitempty"`
+	Revision int64  `json:"revision"`
+	// Result is "pending", "done", "stale", "needs_force" or "refused", or
+	// "skipped" if the action was stopped first.
+	Result  string `json:"result"`
+	Message string `json:"message,omitempty"`
+}
+
+// Unfinished returns the oldest limit unfinished sagas that match.
+func (s *Store) Unfinished(ctx context.Context, f Filter, limit int) ([]Seen, error) {
+	var args arguments
+	c := f.conditions(&args)
+	statement := `SELECT id::text AS saga, revision FROM {{schema}}.live WHERE ` + f.liveIndex() + c.ids + c.rest + c.live + ` ORDER BY id LIMIT ` + args.add(limit)
+	return structs[Seen](ctx, s, statement, args...)
+}
+
+// DraftBulk stores a preview of sagas, each named once, and returns its ID.
+func (s *Store) DraftBulk(ctx context.Context, action, scope, actor string, sagas []Seen) (id int64, err error) {
+	sagaIDs, revisions := make([]pgtype.UUID, len(sagas)), make([]int64, len(sagas))
+	for i, seen := range sagas {
+		sagaIDs[i], revisions[i] = ID(seen.ID), seen.Revision
+	}
+	err = s.Brief()(ctx, s.sql(`
+		WITH draft AS (INSERT INTO {{schema}}.bulks (action, scope, actor, total) VALUES ($1, $2, $3, cardinality($4::uuid[])) RETURNING id),
+		items AS (INSERT INTO {{schema}}.bulk_items (bulk_id, saga_id, revision) SELECT draft.id, x.* FROM draft, unnest($4::uuid[], $5::bigint[]) x)
+		SELECT id FROM draft`), []any{action, scope, actor, sagaIDs, revisions}, []any{&id}, nil)
+	return id, err
+}
+
+// Bulk returns a bulk action in any state, or nil if there is none or it has lapsed.
+func (s *Store) Bulk(ctx context.Context, id int64) (*Bulk, error) {
+	found, err := structs[Bulk](ctx, s, `SELECT `+bulkColumns+` FROM {{schema}}.bulks WHERE id = $1 AND NOT `+lapsed, id)
+	if len(found) == 0 {
+		return nil, err
+	}
+	return &found[0], err
+}
+
+// Bulks returns bulk actions that were started, newest first, with IDs below before.
+func (s *Store) Bulks(ctx context.Context, before int64, limit int) ([]Bulk, error) {
+	return structs[Bulk](ctx, s, `SELECT `+bulkColumns+` FROM {{schema}}.bulks WHERE id < $1 AND state <> 'previewed' ORDER BY id DESC LIMIT $2`, before, limit)
+}
+
+// BulkItems returns a bulk action's sagas beyond the ID after, with one result or, if it is empty, any.
+func (s *Store) BulkItems(ctx context.Context, id int64, result, after string, limit int) ([]BulkItem, error) {
+	return structs[BulkItem](ctx, s, `
+		SELECT saga_id::text, coalesce((SELECT ref FROM {{schema}}.sagas WHERE id = saga_id), ''), revision, outcome, coalesce(message, '') FROM (
+			SELECT *, coalesce(result, (SELECT CASE state WHEN 'stopped' THEN 'skipped' ELSE 'pending' END FROM {{schema}}.bulks WHERE id = $1)) AS outcome
+			FROM {{schema}}.bulk_items WHERE bulk_id = $1 AND saga_id > coalesce($3::uuid, '00000000-0000-0000-0000-000000000000')
+		) i WHERE $2 IN ('', outcome) ORDER BY i.saga_id LIMIT $4`, id, result, ID(after), limit)
+}
+
+// BulkSteps names up to two of the steps that a bulk action's unchanged sagas are at.
+func (s *Store) BulkSteps(ctx context.Context, id int64) ([]string, error) {
+	return column[string](ctx, s, s.Brief(), `
+		SELECT DISTINCT l.name || ' at ' || l.step FROM {{schema}}.bulk_items i
+		JOIN {{schema}}.live l ON l.id = i.saga_id AND l.revision = i.revision WHERE i.bulk_id = $1 LIMIT 2`, id)
+}
+
+// StartBulk sets a preview going, and reports false if it is no longer one.
+func (s *Store) StartBulk(ctx context.Context, act Act, id int64, rate float64, output []byte) (bool, error) {
+	started, err := column[bool](ctx, s, s.Direct(), `
+		WITH started AS (
+			UPDATE {{schema}}.bulks SET state = 'running', actor = $1, reason = $3, rate = $5, output = $6, started_at = now(), next_at = now()
+			WHERE id = $4 AND state = 'previewed' RETURNING id, action, scope, total
+		)
+		`+auditAct+`'start_bulk', format('bulk %s: %s on %s (%s)', id, action, total, scope), NULL FROM started RETURNING true`,
+		act.args(id, rate, output)...)
+	return len(started) > 0, err
+}
+
+// StopBulk stops a bulk action if it is running.
+func (s *Store) StopBulk(ctx context.Context, act Act, id int64) error {
+	return s.run(ctx, s.Direct(), `
+		WITH stopped AS (
+			UPDATE {{schema}}.bulks SET state = 'stopped', stopped_by = $1, ended_at = now(), output = NULL WHERE id = $4 AND state = 'running' RETURNING id
+		)
+		`+auditAct+`'stop_bulk', 'bulk ' || id, NULL FROM stopped`, act.args(id)...)
+}
+
+// PruneBulks deletes one preview that has lapsed, or one bulk action that
+// ended more than retention ago, and reports whether there was one.
+func (s *Store) PruneBulks(ctx context.Context, retention time.Duration) (bool, error) {
+	gone, err := column[bool](ctx, s, s.Brief(), `
+		WITH gone AS (
+			DELETE FROM {{schema}}.bulks WHERE id = (
+				SELECT id FROM {{schema}}.bulks WHERE `+lapsed+` OR ended_at < now() - $1::interval
+				LIMIT 1 FOR UPDATE SKIP LOCKED)
+			RETURNING id
+		), items AS (DELETE FROM {{schema}}.bulk_items WHERE bulk_id = (SELECT id FROM gone))
+		SELECT true FROM gone`, retention)
+	return len(gone) > 0, err
+}

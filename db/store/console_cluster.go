@@ -1,0 +1,90 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/oxbow/oxbow/saga"
+)
+
+// Version is a stored definition and who serves it.
+type Version struct {
+	Name         string
+	Version      int
+	RegisteredAt time.Time
+	Paused       bool
+	Workers      []string
+}
+
+// Versions returns every stored definition, with the workers that have beaten within lease.
+func (s *Store) Versions(ctx context.Context, lease time.Duration) ([]Version, error) {
+	return structs[Version](ctx, s, `
+		SELECT name, version, registered_at, queue = ANY (`+pausedQueues+`),
+			ARRAY(SELECT id FROM {{schema}}.workers WHERE d.queue = ANY (queues) AND beat_at > now() - $1::interval ORDER BY id)
+		FROM {{schema}}.definitions d ORDER BY name, version DESC`, lease)
+}
+
+// Plans returns every stored plan.
+func (s *Store) Plans(ctx context.Context) ([]*saga.Plan, error) {
+	texts, err := column[[]byte](ctx, s, s.Direct(), `SELECT plan FROM {{schema}}.definitions`)
+	plans := make([]*saga.Plan, len(texts))
+	for i := 0; i < len(texts) && err == nil; i++ {
+		plans[i], err = decodePlan(texts[i])
+	}
+	return plans, err
+}
+
+// Worker is a started client.
+type Worker struct {
+	ID   string `json:"id"`
+	Host string `json:"host"`
+	// Serves lists the definitions that it has code for, as "checkout v1".
+	Serves []string `json:"serves"`
+	// Running is how many steps it had in hand at BeatAt.
+	Running   int       `json:"running"`
+	StartedAt time.Time `json:"started_at"`
+	BeatAt    time.Time `json:"beat_at"`
+	// Alive is false once it has been silent for longer than its lease.
+	Alive bool `json:"alive"`
+}
+
+// Workers returns the holders of leases, oldest first.
+func (s *Store) Workers(ctx context.Context, lease time.Duration) ([]Worker, error) {
+	return structs[Worker](ctx, s, `
+		SELECT id, host, ARRAY(SELECT name || ' v' || version FROM {{schema}}.definitions WHERE queue = ANY (w.queues) ORDER BY name, version),
+			running, started_at, beat_at, beat_at > now() - $1::interval
+		FROM {{schema}}.workers w ORDER BY started_at, id`, lease)
+}
+
+// SetPaused pauses or resumes a version, or all if version is 0, and audits each that it changes.
+func (s *Store) SetPaused(ctx context.Context, act Act, name string, version int, paused bool) error {
+	return s.run(ctx, s.Direct(), `
+		WITH chosen AS (
+			SELECT queue, name || ' v' || version AS subject, $6::boolean AS paused FROM {{schema}}.definitions WHERE name = $4 AND $5::bigint IN (0, version)
+		),`+switchQueues+`
+		`+auditAct+`action, subject, NULL FROM switched`, act.args(name, version, paused)...)
+}
+
+// Server is how Postgres is set up, as this connection sees it.
+type Server struct {
+	Now                                time.Time
+	Version                            int
+	SynchronousCommit                  string
+	Fsync, FullPageWrites, Autovacuums bool
+}
+
+// Server reads the settings that Oxbow depends on.
+func (s *Store) Server(ctx context.Context) (server Server, err error) {
+	err = s.Direct()(ctx, `
+		SELECT clock_timestamp(), current_setting('server_version_num')::integer, current_setting('synchronous_commit'),
+			current_setting('fsync')::boolean, current_setting('full_page_writes')::boolean, current_setting('autovacuum')::boolean`,
+		nil, []any{&server.Now, &server.Version, &server.SynchronousCommit, &server.Fsync, &server.FullPageWrites, &server.Autovacuums}, nil)
+	return server, err
+}
+
+// Bloated names the tables with more than floor dead rows and more dead rows than live ones.
+func (s *Store) Bloated(ctx context.Context, floor int) ([]string, error) {
+	return column[string](ctx, s, s.Direct(), `
+		SELECT format('%s (%s)', relname, n_dead_tup) FROM pg_stat_user_tables
+		WHERE schemaname = $1 AND n_dead_tup > greatest($2::bigint, n_live_tup) ORDER BY n_dead_tup DESC`, s.schema, floor)
+}

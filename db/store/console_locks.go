@@ -1,0 +1,42 @@
+package store
+
+import (
+	"context"
+	"time"
+)
+
+// LockEntry is one saga's place in the line for one key.
+type LockEntry struct {
+	Key string `json:"key"`
+	// Token is the fencing token, and orders the line.
+	Token  int64  `json:"token"`
+	SagaID string `json:"saga_id"`
+	Name   string `json:"name"`
+	Ref    string `json:"ref"`
+	// State is "held", "waiting" or "expired".
+	State       string    `json:"state"`
+	RequestedAt time.Time `json:"requested_at"`
+	ExpiresAt   time.Time `json:"expires_at,omitzero"`
+}
+
+// LockEntries returns holders and waiters whose key starts with prefix, in order
+// of key and token, beyond the given ones.
+func (s *Store) LockEntries(ctx context.Context, prefix, key string, token int64, limit int) ([]LockEntry, error) {
+	if prefix, key = storable(prefix), storable(key); key < prefix {
+		key, token = prefix, 0
+	}
+	return structs[LockEntry](ctx, s, `
+		SELECT l.key, l.ticket, l.saga_id::text, s.name, s.ref,
+			CASE WHEN l.expires_at IS NULL THEN 'waiting' WHEN l.expires_at > now() THEN 'held' ELSE 'expired' END,
+			l.requested_at, coalesce(l.expires_at, `+zeroTime+`)
+		FROM (SELECT * FROM {{schema}}.locks WHERE (key, ticket) > ($2, $3) ORDER BY key, ticket LIMIT $4) l,
+			LATERAL (SELECT name, ref FROM {{schema}}.sagas WHERE id = l.saga_id OFFSET 0) s
+		WHERE starts_with(l.key, $1) ORDER BY l.key, l.ticket`, prefix, key, token, limit)
+}
+
+// Locked reports whether a saga holds key now. Only the first in line can.
+func (s *Store) Locked(ctx context.Context, conn Conn, key string) (bool, error) {
+	held, err := column[bool](ctx, s, conn, `
+		SELECT (expires_at > clock_timestamp()) IS TRUE FROM {{schema}}.locks WHERE key = $1 ORDER BY ticket LIMIT 1`, storable(key))
+	return len(held) > 0 && held[0], err
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/oxbow/oxbow/internal/machine"
+)
+
+// Read asks for one saga.
+type Read struct {
+	ID string
+	// Have is the revision already known, or FromStart.
+	Have int64
+}
+
+// FromStart asks for a saga's origin and all of its history.
+const FromStart int64 = -1
+
+// Stored is a saga as of one snapshot.
+type Stored struct {
+	// Origin lacks the input unless the read was FromStart.
+	machine.Origin
+	Name     string
+	Version  int
+	Checked  bool
+	Revision int64
+	Rows     []machine.Row
+	// Damage says why some row could not be read.
+	Damage string
+}
+
+// Load reads sagas, giving nil for each that does not exist, and the time.
+func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, machine.Instant, error) {
+	sagaIDs, have := make([]string, len(reads)), make([]int64, len(reads))
+	for i, read := range reads {
+		sagaIDs[i], have[i] = read.ID, read.Have
+	}
+	loaded := make([]*Stored, len(reads))
+	rows := map[int][]machine.Row{}
+	damage := map[int]string{}
+	var (
+		n                     int
+		isOrigin              bool
+		found                 Stored
+		text, payload         []byte
+		created, start, clock time.Time
+	)
+	// One statement, so that the revision and the rows agree. OFFSET 0 keeps
+	// each lookup on its index.
+	err := conn(ctx, s.sql(`
+		WITH asked AS (SELECT * FROM unnest($1::uuid[], $2::bigint[]) WITH ORDINALITY AS a (id, have, n))
+		SELECT a.n, true, coalesce(
+				(SELECT revision FROM {{schema}}.live WHERE id = a.id), (SELECT revision FROM {{schema}}.ended WHERE id = a.id), -1),
+			s.name, s.version, s.ref, s.checked, s.first_job, s.created_at, s.start_at,
+			coalesce(s.trace, ''), CASE WHEN a.have < 0 THEN s.input END, statement_timestamp()
+		FROM asked a, LATERAL (SELECT * FROM {{schema}}.sagas WHERE id = a.id OFFSET 0) s
+		UNION ALL
+		SELECT a.n, false, h.revision, '', 0, '', false, 0, now(), now(), h.change, h.output, statement_timestamp()
+		FROM asked a, LATERAL (SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > a.have OFFSET 0) h`),
+		[]any{ids(sagaIDs), have},
+		[]any{&n, &isOrigin, &found.Revision, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &payload, &clock},
+		func() error {
+			i := n - 1
+			if isOrigin {
+				found.ID, found.Trace, found.Input = sagaIDs[i], string(text), payload
+				found.CreatedAt, found.StartAt = machine.At(created), machine.At(start)
+				loaded[i] = new(found)
+				return nil
+			}
+			var row machine.Row
+			if err := json.Unmarshal(text, &row); err != nil {
+				row, damage[i] = machine.Row{}, fmt.Sprintf("revision %d cannot be read: %v", found.Revision, err)
+			}
+			row.Revision, row.Output = found.Revision, payload
+			rows[i] = append(rows[i], row)
+			return nil
+		})
+	if err != nil {
+		return nil, 0, err
+	}
+	for i, history := range rows {
+		if loaded[i] != nil {
+			slices.SortFunc(history, func(a, b machine.Row) int { return cmp.Compare(a.Revision, b.Revision) })
+			loaded[i].Rows, loaded[i].Damage = history, damage[i]
+		}
+	}
+	return loaded, machine.At(clock), nil
+}
+
+// FoldInto brings state up to what was read.
+func (stored *Stored) FoldInto(state *machine.State) {
+	for _, row := range stored.Rows {
+		state.Fold(row)
+	}
+	if stored.Damage != "" {
+		state.Damage(stored.Damage)
+	}
+	if stored.Revision > state.Revision {
+		state.Damage(fmt.Sprintf("it ends at revision %d, but the saga is at %d", state.Revision, stored.Revision))
+		state.Fold(machine.Row{Revision: stored.Revision})
+	}
+}
+
+// Settled returns those of the sagas that are not running or compensating.
+func (s *Store) Settled(ctx context.Context, sagaIDs []string) ([]string, error) {
+	return column[string](ctx, s, s.Brief(), `
+		SELECT a.id::text FROM unnest($1::uuid[]) AS a (id)
+		WHERE NOT EXISTS (SELECT FROM {{schema}}.live l WHERE l.id = a.id AND l.status <> 'stuck')`, ids(sagaIDs))
+}

@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/oxbow/oxbow/internal/machine"
+)
+
+// Signal is what is stored for one wait.
+type Signal struct {
+	// Payload is nil if the wait expired first.
+	Payload []byte
+	Sender  string
+}
+
+// InsertSignal stores a signal with a job to deliver it, unless something is
+// stored for that wait already. It only inserts, so an open transaction holds
+// up no other saga.
+func (s *Store) InsertSignal(ctx context.Context, conn Conn, sagaID, step string, payload []byte, by machine.Author) (stored bool, err error) {
+	woken, err := column[string](ctx, s, conn, `
+		WITH nudges AS (
+			INSERT INTO {{schema}}.signals (saga_id, step, payload, sender, job) VALUES ($1::uuid, $2::text, $3::bytea, $4::text, `+newJobID+`)
+			ON CONFLICT DO NOTHING RETURNING job, saga_id, step
+		), audited AS (
+			INSERT INTO {{schema}}.audit (saga_id, actor, via, action, subject) SELECT saga_id, $4, $5::text, 'signal', step FROM nudges WHERE $4 <> ''
+		),`+nudgeAll, ID(sagaID), step, payload, by.Actor, by.Via)
+	return len(woken) > 0, err
+}
+
+const readSignal = `SELECT payload, sender FROM {{schema}}.signals WHERE saga_id = $1::uuid AND step = $2::text`
+
+// Signal returns what is stored for a wait, or nil.
+func (s *Store) Signal(ctx context.Context, conn Conn, sagaID, step string) (*Signal, error) {
+	var found *Signal
+	var signal Signal
+	err := conn(ctx, s.sql(readSignal), []any{ID(sagaID), step}, []any{&signal.Payload, &signal.Sender}, func() error {
+		found = &signal
+		return nil
+	})
+	return found, err
+}
+
+// CloseWait ends a wait unless a signal got there first, and returns what is
+// stored either way.
+func (s *Store) CloseWait(ctx context.Context, sagaID, step string) (*Signal, error) {
+	var signal Signal
+	err := s.brief(ctx, func(batch *pgx.Batch) {
+		// A signal in an open transaction blocks this, and the connection is one that all sagas need.
+		batch.Queue(giveWayAtOnce)
+		batch.Queue(s.sql(`INSERT INTO {{schema}}.signals (saga_id, step) VALUES ($1, $2) ON CONFLICT DO NOTHING`), ID(sagaID), step)
+		batch.Queue(s.sql(readSignal), ID(sagaID), step).QueryRow(func(row pgx.Row) error { return row.Scan(&signal.Payload, &signal.Sender) })
+	})
+	return &signal, err
+}
+
+func reopenSection(writes []*Write) []section {
+	var sagas []pgtype.UUID
+	var steps []string
+	for _, w := range writes {
+		for _, step := range w.Reopened {
+			sagas, steps = append(sagas, w.id), append(steps, step)
+		}
+	}
+	if len(sagas) == 0 {
+		return nil
+	}
+	return []section{{`
+	reopened AS (
+		DELETE FROM {{schema}}.signals g USING unnest($1::uuid[], $2::text[]) AS x (saga, step)
+		WHERE g.saga_id = x.saga AND g.step = x.step AND g.payload IS NULL AND ` + ifWon + `
+	)`, []any{sagas, steps}}}
+}
+
+// RepairSignals gives a new job to each signal whose own has gone.
+func (s *Store) RepairSignals(ctx context.Context) error {
+	return s.run(ctx, s.Brief(), `
+		WITH nudges AS (
+			UPDATE {{schema}}.signals g SET job = `+newJobID+`
+			WHERE g.job IS NOT NULL AND NOT EXISTS (SELECT FROM (SELECT g.job AS id) job WHERE `+jobExists+`)
+			RETURNING job, saga_id, step
+		),`+nudgeAll)
+}
