@@ -55,14 +55,17 @@ linters:
           files: ["${config-path}/saga/**", "!$test"]
           allow:
             - $gostd
-            - github.com/oxbow/oxbow/saga
+            - github.com/oxbow/oxbow/internal/payload
+            - github.com/oxbow/oxbow/internal/address
         machine:
           list-mode: strict
           files: ["${config-path}/internal/machine/**", "!$test"]
           allow:
             - $gostd
             - github.com/oxbow/oxbow/saga
-            - github.com/oxbow/oxbow/internal/machine
+            - github.com/oxbow/oxbow/internal/payload
+            - github.com/oxbow/oxbow/internal/address
+            - github.com/oxbow/oxbow/internal/plan
         migrations:
           list-mode: strict
           files: ["${config-path}/migrations/**", "!$test"]

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
@@ -113,7 +114,7 @@ func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64,
 	if len(steps) > 1 {
 		return fmt.Errorf("%w: one output cannot stand for both %s; take one step at a time", ErrInvalid, strings.Join(steps, " and "))
 	}
-	if err := cmp.Or(preview.Output.Check(output), engine.CheckUnmasked(preview.Output, output)); err != nil {
+	if err := cmp.Or(preview.Output.Check(output), payload.CheckUnmasked((*payload.Shape)(preview.Output), output)); err != nil {
 		return fmt.Errorf("%w: the output does not fit the step: %w", ErrShape, err)
 	}
 	return nil

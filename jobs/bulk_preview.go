@@ -6,7 +6,8 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
@@ -87,7 +88,7 @@ func (c *Client) PreviewBulk(ctx context.Context, req BulkRequest) (*BulkPreview
 	if err != nil {
 		return nil, err
 	}
-	id, err := db.DraftBulk(ctx, string(req.Action), engine.Clean(scope), engine.Named(ctx).Actor, sagas)
+	id, err := db.DraftBulk(ctx, string(req.Action), payload.Clean(scope), engine.Named(ctx).Actor, sagas)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +143,7 @@ func (c *Client) foresee(ctx context.Context, action string, sagas []Seen) (*Bul
 		if refusal != nil {
 			item.Message = refusal.Error()
 		} else if choice.NeedsOutput {
-			p.NeedsOutput, p.Output = true, story.Plan.Step(machine.StepName(choice.Step)).Output
+			p.NeedsOutput, p.Output = true, story.Plan.Step(address.Name(choice.Step)).Output
 		}
 		if *counts[item.Result]++; *counts[item.Result] <= bulkSampled {
 			p.Sample = append(p.Sample, item)

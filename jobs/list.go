@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -67,7 +67,7 @@ func (f Filter) String() string {
 	add(f.Version != 0, fmt.Sprint("v", f.Version))
 	add(true, "sagas")
 	add(f.Search != "", fmt.Sprintf("matching %q", f.Search))
-	add(f.Step != "", "at "+machine.StepTitle(f.Step))
+	add(f.Step != "", "at "+plan.StepTitle(f.Step))
 	add(f.Code != "", "with cause "+f.Code)
 	add(!f.From.IsZero(), "from "+f.From.UTC().Format(time.RFC3339))
 	add(!f.To.IsZero(), "before "+f.To.UTC().Format(time.RFC3339))

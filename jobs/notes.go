@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Remarks are what people have said about a saga or a [Group]. They leave a
@@ -60,7 +60,7 @@ func (c *Client) AddNote(ctx context.Context, subject, text string) error {
 // Assign says who is looking after subject, a saga's ID or a group's. An empty
 // owner means nobody.
 func (c *Client) Assign(ctx context.Context, subject, owner string) error {
-	if owner = engine.Clean(strings.TrimSpace(owner)); len(owner) > maxOwnerSize {
+	if owner = payload.Clean(strings.TrimSpace(owner)); len(owner) > maxOwnerSize {
 		return fmt.Errorf("%w: an owner's name may be up to %d bytes", ErrLimit, maxOwnerSize)
 	}
 	if owner == "" {

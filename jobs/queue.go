@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -55,7 +55,7 @@ func groupID(g store.Group) string {
 // GroupFilter picks the sagas of the group with an ID.
 func GroupFilter(id string) (Filter, error) {
 	parts := strings.SplitN(id, ":", 4)
-	if len(parts) < 4 || parts[1] == "" || len(id) > 1000 || id != engine.Clean(id) ||
+	if len(parts) < 4 || parts[1] == "" || len(id) > 1000 || id != payload.Clean(id) ||
 		!slices.Contains([]saga.Status{saga.Stuck, saga.Running, saga.Compensating}, saga.Status(parts[0])) {
 		return Filter{}, fmt.Errorf("%w: %.100q is not a group's ID, which reads status:saga:step:code", ErrInvalid, id)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/breaker"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
@@ -134,7 +135,7 @@ func (c *Client) changeService(ctx context.Context, action, name, reason string,
 	if err != nil {
 		return err
 	}
-	act := machine.Audit{Author: engine.Named(ctx), Action: action, Subject: name, Reason: engine.Clean(reason)}
+	act := machine.Audit{Author: engine.Named(ctx), Action: action, Subject: name, Reason: payload.Clean(reason)}
 	return db.ChangeService(ctx, name, nil, func(r store.ServiceReading) (store.ServiceChange, error) {
 		shared, err := breaker.Decode(r.State)
 		if err != nil {

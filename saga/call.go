@@ -4,6 +4,8 @@ import (
 	"context"
 	"log/slog"
 	"time"
+
+	"github.com/oxbow/oxbow/internal/address"
 )
 
 // Call is what a handler is given.
@@ -51,6 +53,10 @@ type Lock struct {
 	Token     int64     `json:"token"`
 	ExpiresAt time.Time `json:"expires_at"`
 }
+
+// UUID returns Key as a version 4 UUID, for a provider that takes nothing else or
+// limits a key's length. It too is the same on every attempt, and Settle takes it.
+func (c Call[In]) UUID() string { return address.UUID(c.Key) }
 
 // Token returns the fencing token of the lock on key, or 0 if the saga did not
 // take that lock.

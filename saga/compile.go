@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"time"
+
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 const (
@@ -41,7 +43,7 @@ type handler struct {
 	run  func(context.Context, *scope) Answer
 }
 
-// Plan returns the definition as data, or every mistake in it.
+// Plan returns a copy of the definition as data, or every mistake in it.
 func (d *Definition[In]) Plan() (*Plan, error) {
 	if d == nil || d.compiled == nil {
 		return nil, errors.New("a saga is nil or empty; make it with saga.Define")
@@ -50,7 +52,7 @@ func (d *Definition[In]) Plan() (*Plan, error) {
 	if len(c.mistakes) > 0 {
 		return nil, errors.Join(c.mistakes...)
 	}
-	return &c.plan, nil
+	return c.plan.Clone(), nil
 }
 
 func (d *Definition[In]) compile() *compiler {
@@ -158,9 +160,9 @@ func (c *compiler) register(name string, run func(context.Context, *scope) Answe
 }
 
 func (c *compiler) shape(step, what string, t reflect.Type) *Shape {
-	shape, err := shapeOf(t)
+	shape, err := payload.ShapeOf(t)
 	c.require(err == nil, step, fmt.Sprintf("has an %s that JSON cannot carry: %v", what, err))
-	return shape
+	return (*Shape)(shape)
 }
 
 func (c *compiler) duration(step, option string, d time.Duration) {

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Definition is a named, versioned saga over input In. It is immutable: each
@@ -78,7 +80,7 @@ type Request struct {
 
 // Request makes the request that starts this saga with input.
 func (d *Definition[In]) Request(ref string, input In) Request {
-	encoded, err := encode(input)
+	encoded, err := payload.Encode(input)
 	if err != nil {
 		err = fmt.Errorf("the input cannot be written as JSON: %w", err)
 	}

@@ -1,21 +1,19 @@
 package saga
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"reflect"
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strconv"
-	"sync"
 	"sync/atomic"
 	"time"
-	"unicode/utf8"
+
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Runnable is a definition of any input type. [*Definition] implements it.
@@ -64,28 +62,18 @@ type Invocation struct {
 	// Status and Cause are the ending that Finally is told.
 	Status Status
 	Cause  *Cause
+	// Undone names, for Finally, the steps whose undo has succeeded.
+	Undone []string
 	// Outputs lends read the saga's results by step ID.
 	Outputs func(read func(map[string]json.RawMessage))
 	Logger  *slog.Logger
 }
 
 // Key returns the idempotency key of the call.
-func (v *Invocation) Key() string {
-	if v.Op.IsUndo() {
-		return v.forwardKey() + ":undo"
-	}
-	return v.forwardKey()
-}
+func (v *Invocation) Key() string { return address.Key(v.SagaID, v.stepID(), v.Op.IsUndo()) }
 
-func (v *Invocation) forwardKey() string { return v.SagaID + ":" + v.stepID() }
-func (v *Invocation) stepID() string     { return withIndex(v.Step, v.Index) }
-
-func withIndex(name string, index []int) string {
-	for _, i := range index {
-		name += "." + strconv.Itoa(i)
-	}
-	return name
-}
+func (v *Invocation) forwardKey() string { return address.Key(v.SagaID, v.stepID(), false) }
+func (v *Invocation) stepID() string     { return address.ID(v.Step, v.Index) }
 
 // scope is one invocation in progress.
 type scope struct {
@@ -93,18 +81,24 @@ type scope struct {
 	saga     string
 	handlers map[string]handler
 	fault    atomic.Pointer[string]
+	cancel   context.CancelCauseFunc
 }
 
 // abort parks the saga and ends the calling goroutine. A panic would do, but on
 // a goroutine that the handler started it would take the process down.
+// The handler may outlive that goroutine, so its context ends first: whatever it
+// goes on to send would be built on a missing value.
 func (s *scope) abort(format string, args ...any) {
-	s.fault.CompareAndSwap(nil, new(fmt.Sprintf(format, args...)))
+	fault := fmt.Sprintf(format, args...)
+	s.fault.CompareAndSwap(nil, &fault)
+	s.cancel(errors.New(fault))
 	runtime.Goexit()
 }
 
 // Invoke implements [Runnable].
 func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Answer {
 	s := &scope{Invocation: call, saga: d.name, handlers: d.compiled().handlers}
+	ctx, s.cancel = context.WithCancelCause(ctx)
 	answered := make(chan Answer, 1)
 	go func() {
 		answer := Answer{Outcome: OutcomeUnknown, Message: "the handler ended its goroutine without returning"}
@@ -115,6 +109,7 @@ func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Ans
 			if fault := s.fault.Load(); fault != nil {
 				answer = Answer{Outcome: OutcomeBroken, Message: *fault}
 			}
+			s.cancel(nil)
 			answered <- answer
 		}()
 		h, ok := s.handlers[s.Step]
@@ -165,9 +160,9 @@ func (s *Step[In, Out]) run(ctx context.Context, sc *scope) Answer {
 }
 
 func (s *Step[In, Out]) judge(call Call[In], sc *scope) Answer {
-	payload := decoded[Out](sc, "signal", sc.Payload)
+	signal := decoded[Out](sc, "signal", sc.Payload)
 	if s.accept != nil {
-		if err := s.accept(call, payload); err != nil {
+		if err := s.accept(call, signal); err != nil {
 			answer := AnswerOf(err)
 			if answer.Outcome != OutcomeFailed {
 				answer.Outcome, answer.Code = OutcomeFailed, CodeRejected
@@ -187,7 +182,7 @@ func callOf[In any](s *scope) Call[In] {
 }
 
 func encoded[T any](value T) Answer {
-	output, err := encode(value)
+	output, err := payload.Encode(value)
 	if err != nil {
 		return Answer{Outcome: OutcomeBroken, Message: "the result cannot be written as JSON: " + err.Error()}
 	}
@@ -195,46 +190,9 @@ func encoded[T any](value T) Answer {
 }
 
 func decoded[T any](s *scope, what string, data json.RawMessage) T {
-	value, err := decode[T](data)
+	value, err := payload.Decode[T](data)
 	if err != nil {
 		s.abort("the %s does not decode as %T: %v", what, value, err)
 	}
 	return value
-}
-
-// decode keeps numbers exact: in an interface they arrive as json.Number.
-func decode[T any](data json.RawMessage) (T, error) {
-	var value T
-	err := decodeInto(data, &value)
-	return value, err
-}
-
-// untyped caches, by Go type, whether any part of it is an interface. Only then
-// is a decoder needed, which costs more than the rest of a small step.
-var untyped sync.Map
-
-func decodeInto(data []byte, target any) error {
-	t := reflect.TypeOf(target)
-	loose, known := untyped.Load(t)
-	if !known {
-		shape, err := shapeOf(t.Elem())
-		loose = err != nil || shape.holdsAny()
-		untyped.Store(t, loose)
-	}
-	if !loose.(bool) {
-		return json.Unmarshal(data, target)
-	}
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	return decoder.Decode(target)
-}
-
-// encode refuses what json.Marshal lets through from a json.RawMessage or a
-// custom marshaler, but Postgres would not store.
-func encode[T any](value T) (json.RawMessage, error) {
-	data, err := json.Marshal(&value)
-	if err == nil && !utf8.Valid(data) {
-		return nil, errors.New("it holds raw JSON that is not valid UTF-8; keep binary data in a []byte")
-	}
-	return data, err
 }

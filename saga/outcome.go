@@ -16,7 +16,7 @@ const (
 	OutcomeFailed    Outcome = "failed"    // [Fail] or [FailCode]
 	OutcomeUnknown   Outcome = "unknown"   // any other error, a timeout or a panic
 	OutcomeNoEffect  Outcome = "no_effect" // [NoEffect]
-	OutcomePending   Outcome = "pending"   // [Pending]
+	OutcomePending   Outcome = "pending"   // [Pending] or [Accepted]
 	OutcomePostponed Outcome = "postponed" // [Postpone]
 	OutcomeNothing   Outcome = "nothing"   // a probe found no effect, or a condition was false
 	OutcomeBroken    Outcome = "broken"    // a value could not be encoded or decoded; the saga is parked
@@ -30,6 +30,8 @@ type Answer struct {
 	Message string
 	// Wait is the least time before the next call.
 	Wait time.Duration
+	// Accepted marks a pending call that must not be sent again.
+	Accepted bool
 }
 
 // Fail reports a definite refusal: nothing sent under this key had an effect.
@@ -67,6 +69,13 @@ func Pending(recheck time.Duration) error {
 	return &marked{err: errors.New("accepted, awaiting its answer"), outcome: OutcomePending, wait: recheck}
 }
 
+// Accepted is [Pending] for a service that may take a repeat for a new request.
+// Only an operator sends the call again. It waits for Settle or for its probe,
+// which runs after each recheck, until the step's Deadline or KeyTTL has passed.
+func Accepted(recheck time.Duration) error {
+	return &marked{err: errors.New("accepted, awaiting its answer"), outcome: OutcomePending, wait: recheck, accepted: true}
+}
+
 // AnswerOf says what a handler's error means. It sees through wrapping, and the
 // outermost mark wins. Joined errors that disagree are unknown.
 func AnswerOf(err error) Answer {
@@ -84,7 +93,7 @@ func classify(err error) Answer {
 		answer := classify(e.err)
 		answer.Wait = max(answer.Wait, e.wait)
 		if e.outcome != "" {
-			answer.Outcome, answer.Code = e.outcome, e.code
+			answer.Outcome, answer.Code, answer.Accepted = e.outcome, e.code, e.accepted
 		}
 		return answer
 	case interface{ Unwrap() error }:
@@ -98,7 +107,7 @@ func classify(err error) Answer {
 			} else if answer.Outcome != joined.Outcome {
 				joined.Outcome, joined.Code = OutcomeUnknown, ""
 			}
-			joined.Wait = max(joined.Wait, answer.Wait)
+			joined.Wait, joined.Accepted = max(joined.Wait, answer.Wait), joined.Accepted || answer.Accepted
 		}
 		return joined
 	}
@@ -106,10 +115,11 @@ func classify(err error) Answer {
 }
 
 type marked struct {
-	err     error
-	outcome Outcome
-	code    string
-	wait    time.Duration
+	err      error
+	outcome  Outcome
+	code     string
+	wait     time.Duration
+	accepted bool
 }
 
 func (m *marked) Error() string { return m.err.Error() }

@@ -5,6 +5,9 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Source holds a saga's results: a [Call], [Undo], [Ended] or [*Run].
@@ -12,24 +15,42 @@ type Source interface {
 	// results returns the outputs of the named step that the holder can see, in
 	// item order, and the call in progress, if any.
 	results(step string) ([]json.RawMessage, *scope)
+	// undone reports whether the named step's effect no longer stands.
+	undone(step string) bool
 }
 
 // Output returns the step's result. Inside a fan-out that is the result for the
 // same item.
 //
 // In a handler, asking for a result that is not there (the step was skipped,
-// has not run or ran for many items) ends the handler and parks the saga. From
-// a [*Run] it gives the zero value. Use [Step.Outputs] to tell.
+// has not run or ran for many items) cancels the call's context, ends the
+// calling goroutine and parks the saga. From a [*Run] it gives the zero value.
+// Use [Step.Lookup] to tell.
 func (s *Step[In, Out]) Output(src Source) Out {
 	outputs := s.Outputs(src)
 	if len(outputs) == 1 {
 		return outputs[0]
 	}
 	if _, running := src.results(""); running != nil {
-		running.abort("Output of step %q was asked for, but it has %d results; use Outputs for a step that may be skipped, not run or fanned out", s.plan.Name, len(outputs))
+		running.abort("Output of step %q was asked for, but it has %d results; use Lookup for a step that may be skipped or not run, and Outputs for one that is fanned out", s.plan.Name, len(outputs))
 	}
 	var zero Out
 	return zero
+}
+
+// Lookup is [Step.Output] for a step that may have no result. It reports false if
+// the step was skipped, has not run or has been undone. Undos see every result.
+func (s *Step[In, Out]) Lookup(src Source) (out Out, found bool) {
+	if results, _ := src.results(s.plan.Name); len(results) == 0 || src.undone(s.plan.Name) {
+		return out, false
+	}
+	if _, running := src.results(""); running != nil {
+		return s.Output(src), true
+	}
+	if outputs := s.Outputs(src); len(outputs) == 1 {
+		return outputs[0], true
+	}
+	return out, false
 }
 
 // Outputs returns the step's results: none if it was skipped or has not run,
@@ -39,7 +60,7 @@ func (s *Step[In, Out]) Outputs(src Source) []Out {
 	found, running := src.results(s.plan.Name)
 	var outputs []Out
 	for _, data := range found {
-		out, err := decode[Out](data)
+		out, err := payload.Decode[Out](data)
 		if err == nil {
 			outputs = append(outputs, out)
 		} else if running != nil {
@@ -48,6 +69,13 @@ func (s *Step[In, Out]) Outputs(src Source) []Out {
 	}
 	return outputs
 }
+
+func (r *Run) undone(step string) bool {
+	return slices.ContainsFunc(r.Steps, func(s StepRun) bool { return s.Name == step && s.State == StepUndone })
+}
+
+// Only Finally runs after undos and is not one itself.
+func (c Call[In]) undone(step string) bool { return slices.Contains(c.scope.Undone, step) }
 
 func (r *Run) results(step string) ([]json.RawMessage, *scope) {
 	if output, ok := r.Outputs[step]; ok {
@@ -70,7 +98,7 @@ func (c Call[In]) results(step string) (found []json.RawMessage, _ *scope) {
 	for shared < min(len(own), len(target.fans), len(s.Index)) && own[shared] == target.fans[shared] {
 		shared++
 	}
-	id := withIndex(step, s.Index[:shared])
+	id := address.ID(step, s.Index[:shared])
 	s.Outputs(func(outputs map[string]json.RawMessage) {
 		if shared < len(target.fans) {
 			found = fannedOut(outputs, id)

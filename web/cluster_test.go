@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/payload"
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
@@ -107,7 +108,7 @@ func TestParkedEventsAreDiscardedOrRetried(t *testing.T) {
 	v.open("/outbox").says("No relay is running")
 	s.park(box, 4)
 
-	p := v.open("/outbox").says("Parked 4", "the subject is not allowed", saga.Hidden).omits("No relay")
+	p := v.open("/outbox").says("Parked 4", "the subject is not allowed", payload.Hidden).omits("No relay")
 	p.press("Discard this event", "reason", "a test order").says("on-call Discarded 1 event", "Parked 3")
 	p.press("Discard this event", "reason", "twice").is(http.StatusConflict).says("meanwhile")
 	s.mended.Store(true)

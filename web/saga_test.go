@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/oxbow/oxbow/internal/payload"
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web"
@@ -23,7 +24,7 @@ func TestASagasPageTellsEveryAttemptAndOffersOnlyLegalActions(t *testing.T) {
 	s, v := openShop(t)
 	id := s.buy("order-1", "capture times out", saga.Stuck)
 
-	p := v.open("/sagas/"+id).says("order-1", id+":capture", "c-1042", saga.Hidden)
+	p := v.open("/sagas/"+id).says("order-1", id+":capture", "c-1042", payload.Hidden)
 	p.within("events").says("attempt 1", "attempt 2", "context deadline exceeded", "capture got stuck", "reserve succeeded", "Enqueued")
 	p.within("diagram").says("Pivot capture no way back Stuck", "reserve can be undone Done")
 	p.within("situation").says("Retry capture now", "Mark capture done", "Mark capture not done", "Abandon this saga")
@@ -145,7 +146,7 @@ func TestALongPayloadIsCutAndCanBeReadWholeButMasked(t *testing.T) {
 	s, v := openShop(t)
 	input := order{Customer: strings.Repeat("long ", 10_000) + "end", Card: cardSecret}
 	p := v.open("/sagas/" + ct.Run(t, s.client, s.checkout.Request("order-1", input), saga.Completed).ID).omits("long end")
-	whole := p.follow("Show all").says("long end", saga.Hidden)
+	whole := p.follow("Show all").says("long end", payload.Hidden)
 	require.Contains(t, whole.Header.Get("Content-Type"), "text/plain")
 }
 

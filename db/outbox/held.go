@@ -9,7 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
-	"github.com/oxbow/oxbow/internal/scrub"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // HeldEvent is an event whose last attempt failed. Later events of its key wait
@@ -65,7 +65,7 @@ func (o *Outbox) held(ctx context.Context, page Page, condition string) ([]HeldE
 		}
 		event.Payload = o.payloadShape().Mask(event.Payload)
 		headers, _ := json.Marshal(event.Headers) // cannot fail on strings
-		err = json.Unmarshal(scrub.ByName.Mask(headers), &event.Headers)
+		err = json.Unmarshal(payload.ByName.Mask(headers), &event.Headers)
 		return event, err
 	}, `SELECT `+heldColumns+` FROM {{schema}}.outbox_held WHERE seq > $1 AND `+condition+` ORDER BY seq LIMIT $2`, page.After, page.limit())
 }

@@ -11,8 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/oxbow/oxbow/internal/scrub"
-	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 const (
@@ -151,18 +150,18 @@ func (r *relay) report(ctx context.Context, failures []failure) {
 }
 
 // payloadShape says what is secret in a payload, whose Go type is not known here.
-func (o *Outbox) payloadShape() *saga.Shape {
+func (o *Outbox) payloadShape() *payload.Shape {
 	if o.cfg.ShowPayloads {
-		return scrub.ByName
+		return payload.ByName
 	}
-	return scrub.Everything
+	return payload.Everything
 }
 
 // errorText makes err fit to store and show.
 func (o *Outbox) errorText(err error, event *Event) string {
 	headers, _ := json.Marshal(event.Headers) // cannot fail on strings
-	secrets := append(scrub.ByName.Secrets(headers), o.payloadShape().Secrets(event.Payload)...)
-	return storable(scrub.Text(fmt.Sprint(err), secrets, maxErrorText)) // Sprint survives a nil pointer in err
+	secrets := append(payload.ByName.Secrets(headers), o.payloadShape().Secrets(event.Payload)...)
+	return storable(payload.Scrub(fmt.Sprint(err), secrets, maxErrorText)) // Sprint survives a nil pointer in err
 }
 
 func storable(text string) string {

@@ -10,13 +10,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // Registration is a plan with the limits that SQL callers are held to.
 type Registration struct {
-	Plan             *machine.Plan
+	Plan             *plan.Plan
 	MaxInput, MaxRef int
 }
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -48,7 +48,7 @@ func Why(code string) string {
 }
 
 // StepTitle spells a step's ID for people.
-func StepTitle(id string) string { return machine.StepTitle(id) }
+func StepTitle(id string) string { return plan.StepTitle(id) }
 
 // Explain says what is known of a saga, what is in doubt and what is still owed.
 func Explain(story *jobs.Story) Account {

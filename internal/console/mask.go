@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -52,8 +53,8 @@ func MaskStory(story *jobs.Story) *jobs.Story {
 
 // maskOutput hides the whole of an output whose step, and so whose secrets, it cannot tell.
 func maskOutput(plan *saga.Plan, step string, output json.RawMessage) json.RawMessage {
-	shape := &saga.Shape{Type: saga.ShapeCustom, Secret: true}
-	if node := plan.Step(machine.StepName(strings.TrimSuffix(step, ":undo"))); node != nil {
+	shape := &saga.Shape{Type: payload.ShapeCustom, Secret: true}
+	if node := plan.Step(address.Name(strings.TrimSuffix(step, ":undo"))); node != nil {
 		shape = node.Output
 	}
 	return shape.Mask(output)

@@ -3,6 +3,7 @@ package machine
 import (
 	"cmp"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -164,7 +165,7 @@ func (m *move) decided(r *Record, e Answered) {
 		m.stick(r, saga.CodeBroken, e.Message)
 	case e.Outcome == saga.OutcomeNothing:
 		m.close(r, Skipped)
-		m.leave(m.node(r), pathOf(r.ID))
+		m.leave(m.node(r), address.Path(r.ID))
 	case e.Outcome == saga.OutcomeFailed && m.mayFail(r):
 		m.fail(r, e.Code, e.Message)
 	case e.Outcome == saga.OutcomeFailed:

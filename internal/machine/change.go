@@ -1,12 +1,15 @@
 package machine
 
-import "github.com/oxbow/oxbow/saga"
+import (
+	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/saga"
+)
 
 // Change is everything that must be written together, and only if the saga is
 // still at revision From.
 type Change struct {
 	SagaID string
-	Plan   *Plan
+	Plan   *plan.Plan
 	From   int64
 	// WasEnded means that the saga had finished before this change.
 	WasEnded bool

@@ -100,7 +100,7 @@ func (m *move) takeLocks(r *Record, locks []saga.Lock) {
 	for _, lock := range locks {
 		r.Keys, r.Token, r.Expires = append(r.Keys, lock.Key), lock.Token, At(lock.ExpiresAt)
 	}
-	m.enter(m.Plan.root, "")
+	m.enter(m.Plan.Root, "")
 }
 
 func (m *move) loseLocks(why, actor string) {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -23,7 +24,7 @@ func TestWorkPerEventDoesNotGrowWithAFanOut(t *testing.T) {
 func fanOutCost(t *testing.T, items int) (allocated, stored float64) {
 	fan := step(saga.KindForEach, "seats")
 	fan.Concurrency, fan.Nodes = 16, []saga.PlanNode{step(saga.KindCompensatable, "seat")}
-	plan := machine.NewPlan(&saga.Plan{Nodes: []saga.PlanNode{fan, step(saga.KindPivot, "pay")}})
+	plan := plan.New(&saga.Plan{Nodes: []saga.PlanNode{fan, step(saga.KindPivot, "pay")}})
 	state := machine.New(plan, machine.Origin{ID: "s", StartAt: epoch, FirstJob: 1})
 	list := []byte("[0" + strings.Repeat(",0", items-1) + "]")
 

@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -15,7 +17,7 @@ func (m *move) begin(start *Record) {
 		m.arm(m.activate(saga.LocksStep), saga.OpLocks, m.Now)
 		return
 	}
-	m.enter(m.Plan.root, "")
+	m.enter(m.Plan.Root, "")
 }
 
 func (m *move) activate(id string) *Record {
@@ -30,22 +32,22 @@ func (m *move) activate(id string) *Record {
 
 // enter starts n for the item that path names. It always leaves a job behind,
 // so a group never finishes while it is being entered.
-func (m *move) enter(n *node, path string) {
+func (m *move) enter(n *plan.Node, path string) {
 	switch {
 	case n.Kind == saga.KindSequence:
-		m.enter(n.children[0], path)
+		m.enter(n.Children[0], path)
 	case n.Kind == saga.KindParallel:
-		group := m.edit(n.name + path)
-		group.Phase, group.Members, group.Started = Open, len(n.children), len(n.children)
-		for _, branch := range n.children {
+		group := m.edit(n.ID + path)
+		group.Phase, group.Members, group.Started = Open, len(n.Children), len(n.Children)
+		for _, branch := range n.Children {
 			m.enter(branch, path)
 		}
 	case n.Kind == saga.KindForEach:
-		m.arm(m.activate(n.name+path), saga.OpItems, m.Now)
+		m.arm(m.activate(n.ID+path), saga.OpItems, m.Now)
 	case n.When:
-		m.arm(m.activate(n.name+path), saga.OpWhen, m.Now)
+		m.arm(m.activate(n.ID+path), saga.OpWhen, m.Now)
 	default:
-		m.ready(m.activate(n.name + path))
+		m.ready(m.activate(n.ID + path))
 	}
 }
 
@@ -62,23 +64,23 @@ func (m *move) ready(r *Record) {
 }
 
 // leave goes on from n, which has finished.
-func (m *move) leave(n *node, path string) {
+func (m *move) leave(n *plan.Node, path string) {
 	if !m.forward() {
 		return
 	}
-	parent := n.parent
+	parent := n.Parent
 	switch {
 	case parent == nil:
 		m.conclude(saga.Completed)
-	case parent.Kind == saga.KindSequence && n.position+1 < len(parent.children):
-		m.enter(parent.children[n.position+1], path)
+	case parent.Kind == saga.KindSequence && n.Position+1 < len(parent.Children):
+		m.enter(parent.Children[n.Position+1], path)
 	case parent.Kind == saga.KindSequence:
 		m.leave(parent, path)
 	default:
 		if parent.Kind == saga.KindForEach {
 			path = path[:strings.LastIndexByte(path, '.')]
 		}
-		group := m.edit(parent.name + path)
+		group := m.edit(parent.ID + path)
 		group.Finished++
 		m.fill(group)
 	}
@@ -87,10 +89,10 @@ func (m *move) leave(n *node, path string) {
 // fill starts as many of a group's members as may run, and goes on when all
 // have finished.
 func (m *move) fill(group *Record) {
-	n, path := m.node(group), pathOf(group.ID)
+	n, path := m.node(group), address.Path(group.ID)
 	for group.Started < group.Members && group.Started-group.Finished < n.Concurrency {
 		group.Started++
-		m.enter(n.children[0], path+"."+strconv.Itoa(group.Started-1))
+		m.enter(n.Children[0], path+"."+strconv.Itoa(group.Started-1))
 	}
 	if group.Finished == group.Members {
 		group.Phase = Done
@@ -135,7 +137,7 @@ func (m *move) succeed(r *Record, output json.RawMessage) {
 		m.head.PastPivot, m.head.Cancel = true, nil
 	default:
 	}
-	m.leave(n, pathOf(r.ID))
+	m.leave(n, address.Path(r.ID))
 }
 
 // conclude decides the ending, which is reported once Finally has run.

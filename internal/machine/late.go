@@ -6,6 +6,7 @@ import (
 	"hash/crc32"
 	"slices"
 
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -98,7 +99,7 @@ func (m *move) contradiction(r *Record, e Answered, kind EntryKind) string {
 		return "it was settled as done, and is now reported refused"
 	case r.ID == saga.FinallyStep || m.node(r).Kind == saga.KindNoUndo && kind == EntryLate:
 		// Finally has no result, and two reads may well differ.
-	case !EqualJSON(m.output(r.ID), e.Output):
+	case !payload.Equal(m.output(r.ID), e.Output):
 		return "it is reported done again with a different result, so it may have happened twice"
 	}
 	return ""
@@ -114,7 +115,7 @@ func (m *move) note(r *Record, e Answered, kind EntryKind) bool {
 }
 
 func (e Answered) digest(kind EntryKind) uint32 {
-	return crc32.ChecksumIEEE(fmt.Appendf(nil, "%s %s %v %d %s %s %s", kind, e.Step, e.Op.IsUndo(), e.Turn, e.Outcome, e.Code, canonical(e.Output)))
+	return crc32.ChecksumIEEE(fmt.Appendf(nil, "%s %s %v %d %s %s %s", kind, e.Step, e.Op.IsUndo(), e.Turn, e.Outcome, e.Code, payload.Canonical(e.Output)))
 }
 
 // remember reports whether r hears this for the first time.
@@ -185,7 +186,7 @@ func (e Settled) apply(m *move) error {
 // everSent reports whether a service can have heard of r's key.
 func (m *move) everSent(r *Record, undo bool) bool {
 	switch {
-	case r == nil || !m.node(r).calls():
+	case r == nil || !m.node(r).Calls():
 		return false
 	case undo && r.ActionSent == 0:
 		return false

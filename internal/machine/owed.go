@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -16,7 +17,7 @@ func (s *State) owed() []string {
 		return nil
 	}
 	if s.head.PastPivot {
-		s.remaining(s.Plan.root, "", &owed)
+		s.remaining(s.Plan.Root, "", &owed)
 		return owed
 	}
 	for _, r := range s.acting() {
@@ -33,18 +34,18 @@ func (s *State) owed() []string {
 	return slices.Clip(owed)
 }
 
-func (s *State) remaining(n *node, path string, owed *[]string) {
-	r := s.records[n.name+path]
+func (s *State) remaining(n *plan.Node, path string, owed *[]string) {
+	r := s.records[n.ID+path]
 	switch {
 	case r != nil && (r.Phase == Done || r.Phase == Skipped):
 	case n.Kind == saga.KindForEach && r != nil && r.Phase == Open:
 		for i := range r.Members {
-			s.remaining(n.children[0], path+"."+strconv.Itoa(i), owed)
+			s.remaining(n.Children[0], path+"."+strconv.Itoa(i), owed)
 		}
 	case n.Name != "":
-		*owed = append(*owed, n.name+path)
+		*owed = append(*owed, n.ID+path)
 	default:
-		for _, child := range n.children {
+		for _, child := range n.Children {
 			s.remaining(child, path, owed)
 		}
 	}

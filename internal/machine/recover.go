@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -82,7 +83,7 @@ func (e Parked) apply(m *move) error {
 }
 
 func (m *move) park(why string) {
-	r := m.edit(parkedStep)
+	r := m.edit(plan.ParkedStep)
 	r.Phase, r.Since = Active, m.Now
 	m.track(r)
 	m.stick(r, saga.CodeBroken, why)
@@ -94,7 +95,7 @@ func (m *move) park(why string) {
 func (m *move) whileParked(event Event) error {
 	why := "the saga's stored history is damaged: " + m.damage
 	if m.parked() {
-		why = m.records[parkedStep].Stuck.Message
+		why = m.records[plan.ParkedStep].Stuck.Message
 	}
 	switch e := event.(type) {
 	case Resolved:
@@ -121,8 +122,8 @@ func (m *move) keep(e Answered) {
 		how = m.contradiction(r, e, EntryLate)
 	}
 	if how != "" {
-		m.contradict(m.records[parkedStep], e, how)
-	} else if m.note(m.records[parkedStep], e, EntryLate) {
+		m.contradict(m.records[plan.ParkedStep], e, how)
+	} else if m.note(m.records[plan.ParkedStep], e, EntryLate) {
 		m.row.Output = e.Output
 	}
 }
@@ -130,7 +131,7 @@ func (m *move) keep(e Answered) {
 // unpark goes on from the records. Whatever was under way is in doubt, and a
 // wait may have missed its wake-up.
 func (m *move) unpark() {
-	m.close(m.edit(parkedStep), Done)
+	m.close(m.edit(plan.ParkedStep), Done)
 	for _, r := range m.acting() {
 		switch {
 		case r.Stuck == nil && (r.Op == saga.OpAccept || r.Op == saga.OpLocks):

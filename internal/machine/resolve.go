@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -31,7 +32,7 @@ func (s *State) Choices(now Instant) []Choice {
 	var choices []Choice
 	for _, stuck := range []bool{true, false} {
 		for _, r := range s.acting() {
-			if (r.Stuck != nil) == stuck && (!s.parked() || r.ID == parkedStep) {
+			if (r.Stuck != nil) == stuck && (!s.parked() || r.ID == plan.ParkedStep) {
 				choices = append(choices, s.choicesFor(r, now)...)
 			}
 		}
@@ -80,7 +81,7 @@ func (s *State) choicesFor(r *Record, now Instant) []Choice {
 	}
 	notDone := Choice{Action: MarkNotDone, Step: r.ID, Undo: undo}
 	switch {
-	case r.ID == parkedStep:
+	case r.ID == plan.ParkedStep:
 	case s.mayFail(r):
 		notDone.Effect = "Records that the step had no effect, and rolls the saga back."
 	case call:
@@ -132,7 +133,7 @@ func (e Resolved) apply(m *move) error {
 	switch {
 	case e.Action == Abandon:
 		m.abandon(e)
-	case r.ID == parkedStep:
+	case r.ID == plan.ParkedStep:
 		m.unpark()
 	case e.Action == MarkDone:
 		m.release(r)

@@ -10,6 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -32,8 +34,8 @@ type job struct {
 	claimed machine.Instant
 }
 
-func newRig(t require.TestingT, plan *saga.Plan, startAt machine.Instant) *rig {
-	indexed := machine.NewPlan(plan)
+func newRig(t require.TestingT, described *saga.Plan, startAt machine.Instant) *rig {
+	indexed := plan.New(described)
 	origin := machine.Origin{ID: "s", Ref: "ref", Input: json.RawMessage(`{}`), CreatedAt: epoch, StartAt: startAt, FirstJob: 1}
 	r := &rig{
 		t: t, now: epoch, state: machine.New(indexed, origin), peer: machine.New(indexed, origin),
@@ -47,7 +49,7 @@ func newRig(t require.TestingT, plan *saga.Plan, startAt machine.Instant) *rig {
 func step(kind saga.Kind, name string) saga.PlanNode {
 	policy := saga.Policy{MaxAttempts: 20, Initial: 500 * time.Millisecond, Max: 5 * time.Minute}
 	return saga.PlanNode{
-		Kind: kind, Name: name, Output: &saga.Shape{Type: saga.ShapeString},
+		Kind: kind, Name: name, Output: &saga.Shape{Type: payload.ShapeString},
 		Timeout: 30 * time.Second, KeyTTL: 23 * time.Hour, Retry: policy, UndoRetry: policy,
 	}
 }

@@ -3,6 +3,7 @@ package machine
 import (
 	"slices"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -23,7 +24,7 @@ func (s *State) mayFail(r *Record) bool {
 // atBrink reports whether, in a saga with no pivot, the first retriable step
 // may have been sent by now.
 func (s *State) atBrink() bool {
-	return s.forward() && !s.head.PastPivot && !s.Plan.hasPivot && slices.ContainsFunc(s.active, func(r *Record) bool {
+	return s.forward() && !s.head.PastPivot && !s.Plan.HasPivot && slices.ContainsFunc(s.active, func(r *Record) bool {
 		return r.Op == saga.OpDo && s.node(r).Kind == saga.KindRetriable
 	})
 }
@@ -68,7 +69,7 @@ func (m *move) rollBack(cause saga.Cause) {
 // unwanted reports whether r is an action that the saga no longer wants and
 // could do without, if its job has sent nothing.
 func (s *State) unwanted(r *Record) bool {
-	if r.Phase != Active || r.ID == saga.FinallyStep || r.ID == parkedStep || r.Op == opNotDone {
+	if r.Phase != Active || r.ID == saga.FinallyStep || r.ID == plan.ParkedStep || r.Op == opNotDone {
 		return false
 	}
 	return s.rollingBack() && s.mayForgo(r) || s.head.Cancel != nil && !r.Doubt

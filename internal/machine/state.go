@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -22,7 +24,7 @@ type Origin struct {
 // State is one saga. It is not safe for concurrent use.
 type State struct {
 	Origin
-	Plan *Plan
+	Plan *plan.Plan
 	// Revision counts committed rows.
 	Revision int64
 
@@ -57,18 +59,18 @@ type draft struct {
 
 // New returns a saga at revision 0. Enqueueing stores none of this: it follows
 // from the parts of the plan that one version may not change.
-func New(plan *Plan, origin Origin) *State {
+func New(p *plan.Plan, origin Origin) *State {
 	s := &State{
-		Origin: origin, Plan: plan, updatedAt: origin.CreatedAt,
+		Origin: origin, Plan: p, updatedAt: origin.CreatedAt,
 		records: map[string]*Record{}, outputs: map[string]json.RawMessage{},
 	}
-	first := &Record{ID: startStep, Phase: Active, Op: opStart, Job: origin.FirstJob, Due: origin.StartAt}
+	first := &Record{ID: plan.StartStep, Phase: Active, Op: opStart, Job: origin.FirstJob, Due: origin.StartAt}
 	first.Since = origin.StartAt
-	if n := plan.opensWithCall(); n != nil {
-		first.ID, first.Op = n.name, saga.OpDo
+	if n := p.OpensWithCall(); n != nil {
+		first.ID, first.Op = n.ID, saga.OpDo
 	}
-	if plan.Deadline > 0 {
-		s.head.Deadline = origin.StartAt.Add(plan.Deadline)
+	if p.Deadline > 0 {
+		s.head.Deadline = origin.StartAt.Add(p.Deadline)
 	}
 	s.put(first)
 	s.Commit()
@@ -84,7 +86,7 @@ func (s *State) Fold(row Row) {
 		s.head = *row.Head
 	}
 	for _, r := range row.Records {
-		if r == nil || s.Plan.byName[StepName(r.ID)] == nil {
+		if r == nil || s.Plan.Named(address.Name(r.ID)) == nil {
 			s.Damage(fmt.Sprintf("revision %d names a step that the plan does not have", row.Revision))
 			continue
 		}
@@ -173,7 +175,7 @@ func (s *State) edit(id string) *Record {
 	return r
 }
 
-func (s *State) node(r *Record) *node { return s.Plan.byName[StepName(r.ID)] }
+func (s *State) node(r *Record) *plan.Node { return s.Plan.Named(address.Name(r.ID)) }
 
 // acting returns the active records in an order that does not depend on how
 // the state was reached.
@@ -223,7 +225,7 @@ func (s *State) Jobs() []int64 {
 func (s *State) Records() map[string]*Record { return maps.Clone(s.records) }
 
 func (s *State) parked() bool {
-	r := s.records[parkedStep]
+	r := s.records[plan.ParkedStep]
 	return r != nil && r.Stuck != nil
 }
 

@@ -3,9 +3,12 @@ package machine
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -14,7 +17,7 @@ type Task struct {
 	saga.Invocation
 	StepID  string
 	Turn    int
-	Node    *saga.PlanNode
+	Node    *plan.Node
 	Timeout time.Duration
 	// Solo means that the step crashed twice: it must be announced, and run
 	// apart from others like it.
@@ -60,11 +63,11 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 	n := s.node(r)
 	t := &Task{
 		Invocation: saga.Invocation{
-			Op: r.Op, SagaID: s.ID, Ref: s.Ref, Step: n.name, Index: indexOf(r.ID),
+			Op: r.Op, SagaID: s.ID, Ref: s.Ref, Step: n.ID, Index: address.Index(r.ID),
 			Attempt: r.Attempts + 1, InDoubt: r.Doubt, FirstSent: earliest(r.Sent, claimed).Time(),
-			Input: s.inputOf(n, pathOf(r.ID)), Locks: s.locks(),
+			Input: s.inputOf(n, address.Path(r.ID)), Locks: s.locks(),
 		},
-		StepID: r.ID, Turn: r.Turn, Node: n.PlanNode, Timeout: n.Timeout,
+		StepID: r.ID, Turn: r.Turn, Node: n, Timeout: n.Timeout,
 		Solo: r.suspect(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
 	}
 	switch {
@@ -74,27 +77,37 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 		t.Attempt = max(r.Attempts, 1)
 	case r.ID == saga.FinallyStep:
 		t.Status, t.Cause = s.head.Ending, cloned(s.endingCause())
+		t.Undone = s.undoneSteps()
 	case r.Op == saga.OpDo && n.Deadline > 0:
 		t.Timeout = min(t.Timeout, earliest(r.Began, now).Add(n.Deadline).Sub(now))
 	}
 	return t
 }
 
+func (s *State) undoneSteps() (names []string) {
+	for _, id := range s.order {
+		if name := address.Name(id); s.records[id].Undo == Undone && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 // inputOf returns the saga's input or, inside a fan-out, the item. It is nil if
 // the stored list is damaged, which the handler's decoding then reports.
-func (s *State) inputOf(n *node, path string) json.RawMessage {
-	if n.fans == 0 {
+func (s *State) inputOf(n *plan.Node, path string) json.RawMessage {
+	if n.Fans == 0 {
 		return s.Input
 	}
-	for n = n.parent; n.Kind != saga.KindForEach; {
-		n = n.parent
+	for n = n.Parent; n.Kind != saga.KindForEach; {
+		n = n.Parent
 	}
-	index := indexOf(path)
+	index := address.Index(path)
 	if len(index) == 0 {
 		return nil
 	}
 	item := index[len(index)-1]
-	id := n.name + path[:len(path)-len(strconv.Itoa(item))-1]
+	id := n.ID + path[:len(path)-len(strconv.Itoa(item))-1]
 	list, split := s.lists[id]
 	if !split {
 		if json.Unmarshal(s.output(id), &list) != nil {
@@ -138,12 +151,12 @@ func (s *State) Signallable(step string) error {
 		return fmt.Errorf("%w: the saga is %s", ErrTooLate, s.status())
 	}
 	// Each index must be within its list, where that is known.
-	path, index := pathOf(step), indexOf(step)
-	for n := s.Plan.byName[StepName(step)].parent; n != nil; n = n.parent {
+	path, index := address.Path(step), address.Index(step)
+	for n := s.Plan.Named(address.Name(step)).Parent; n != nil; n = n.Parent {
 		if n.Kind == saga.KindForEach {
-			item := index[n.fans]
+			item := index[n.Fans]
 			path = path[:len(path)-len(strconv.Itoa(item))-1]
-			if fan := s.records[n.name+path]; fan != nil && fan.Phase != Active && item >= fan.Members {
+			if fan := s.records[n.ID+path]; fan != nil && fan.Phase != Active && item >= fan.Members {
 				return fmt.Errorf("%w: %s has %d items, counted from 0", ErrNotFound, fan.ID, fan.Members)
 			}
 		}

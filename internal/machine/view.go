@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -40,19 +42,19 @@ func (s *State) summary(now Instant) Summary {
 	}
 	switch {
 	case shown == nil && sum.Cause != nil:
-		sum.Step = StepName(sum.Cause.Step)
+		sum.Step = address.Name(sum.Cause.Step)
 	case shown == nil:
 	case shown.Stuck != nil:
-		sum.Step, sum.Waiting = cmp.Or(StepName(sum.Cause.Step), parkedStep), true
+		sum.Step, sum.Waiting = cmp.Or(address.Name(sum.Cause.Step), plan.ParkedStep), true
 		for _, r := range s.active {
 			if r.Stuck != nil {
 				sum.Since = earliest(sum.Since, r.StuckAt)
 			}
 		}
-	case shown.ID == startStep:
+	case shown.ID == plan.StartStep:
 		sum.Step, sum.Since = s.Plan.FirstStep(), shown.Since
 	default:
-		sum.Step, sum.Since, sum.Waiting = StepName(shown.ID), shown.Since, progress == 0
+		sum.Step, sum.Since, sum.Waiting = address.Name(shown.ID), shown.Since, progress == 0
 	}
 	return sum
 }
@@ -69,7 +71,7 @@ func (r *Record) attention() int {
 
 func (s *State) stuckCause() *saga.Cause {
 	if s.parked() {
-		return s.records[parkedStep].Stuck
+		return s.records[plan.ParkedStep].Stuck
 	}
 	var first *Record
 	for _, r := range s.active {
@@ -137,7 +139,7 @@ func (s *State) Run() *saga.Run {
 
 func (s *State) stepRun(r *Record) saga.StepRun {
 	step := saga.StepRun{
-		ID: r.ID, Name: StepName(r.ID), State: s.stepState(r), Key: s.ID + ":" + r.ID,
+		ID: r.ID, Name: address.Name(r.ID), State: s.stepState(r), Key: s.ID + ":" + r.ID,
 		Undo:     r.Undo == Undoing || r.Undo == Undone || r.ActionSent != 0,
 		Attempts: r.Attempts, InDoubt: r.Doubt, FirstSent: r.Sent.Time(), NextAt: r.Due.Time(),
 		LastError: r.Error, Cause: cloned(r.Stuck), Items: r.Members,

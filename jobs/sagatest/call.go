@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -52,21 +52,21 @@ type Handler struct {
 // parked it, as by asking for an output that it was not given.
 func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 	t.Helper()
-	plan, err := def.Plan()
+	described, err := def.Plan()
 	if err != nil {
 		t.Fatalf("sagatest: %v", err)
 	}
-	indexed := machine.NewPlan(plan)
+	indexed := plan.New(described)
 	node := indexed.Node(h.Step)
 	if node == nil {
-		t.Fatalf("sagatest: saga %q has no step %q; check the name, and inside a fan-out add the item's index, as in name.0", plan.Name, h.Step)
+		t.Fatalf("sagatest: saga %q has no step %q; check the name, and inside a fan-out add the item's index, as in name.0", described.Name, h.Step)
 	}
-	ops := opsOf(node)
+	ops := opsOf(node.PlanNode)
 	op := cmp.Or(h.Op, ops[0])
 	if !slices.Contains(ops, op) {
 		t.Fatalf("sagatest: step %q has no %s function; set Handler.Op to one of %v", node.Name, op, ops)
 	}
-	outputs := payloadsOf(t, plan, "Handler.Outputs", h.Outputs)
+	outputs := payloadsOf(t, described, "Handler.Outputs", h.Outputs)
 	for id := range outputs {
 		if indexed.Node(id) == nil {
 			t.Fatalf("sagatest: Handler.Outputs names %q; give one index for each fan-out around the step, as in name.0", id)
@@ -78,10 +78,10 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 	index := indexOf(h.Step)
 	input, err := json.Marshal(h.Input)
 	if err == nil && h.Input != nil && len(index) == 0 {
-		err = plan.Input.Check(input)
+		err = described.Input.Check(input)
 	}
 	if err != nil {
-		t.Fatalf("sagatest: Handler.Input does not fit saga %q: %v", plan.Name, err)
+		t.Fatalf("sagatest: Handler.Input does not fit saga %q: %v", described.Name, err)
 	}
 
 	ctx, cancel := context.WithTimeout(t.Context(), node.Timeout)

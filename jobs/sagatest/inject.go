@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -207,7 +208,7 @@ func (d *delivery) sendAndWake(ctx context.Context) {
 		d.pass(answer, byWebhook)
 		return
 	}
-	if answer.Outcome == saga.OutcomeDone && len(late.Output) > 0 && d.node(d.at).Kind != saga.KindNoUndo && !machine.EqualJSON(answer.Output, late.Output) {
+	if answer.Outcome == saga.OutcomeDone && len(late.Output) > 0 && d.node(d.at).Kind != saga.KindNoUndo && !payload.Equal(answer.Output, late.Output) {
 		d.fail("%s answered one key with %s and then %s, which Oxbow takes for an effect that happened twice; return the first result again",
 			d.at, answer.Output, late.Output)
 	}

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"testing"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -16,7 +16,7 @@ func (p payloads) of(id string) json.RawMessage {
 	if payload, ok := p[id]; ok {
 		return payload
 	}
-	return p[machine.StepName(id)]
+	return p[address.Name(id)]
 }
 
 // payloadsOf encodes values, each of which must fit the output of its step.
@@ -24,7 +24,7 @@ func payloadsOf(t testing.TB, plan *saga.Plan, field string, values map[string]a
 	t.Helper()
 	encoded := payloads{}
 	for id, value := range values {
-		node := plan.Step(machine.StepName(id))
+		node := plan.Step(address.Name(id))
 		if node == nil || node.Output == nil {
 			t.Fatalf("sagatest: %s names %q, but saga %q has no such step with an output; check the name", field, id, plan.Name)
 		}
@@ -44,7 +44,7 @@ func signalsOf(t testing.TB, plan *saga.Plan, field string, values map[string]an
 	t.Helper()
 	signals := payloadsOf(t, plan, field, values)
 	for id := range signals {
-		if plan.Step(machine.StepName(id)).Kind != saga.KindAwait {
+		if plan.Step(address.Name(id)).Kind != saga.KindAwait {
 			t.Fatalf("sagatest: %s names %q, which is not an Await; remove it", field, id)
 		}
 	}

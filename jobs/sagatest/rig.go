@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -58,15 +59,15 @@ func newRig(t *testing.T) *rig {
 }
 
 // serve starts the engine with the first plan, and holds later ones to it.
-func (r *rig) serve(ctx context.Context, plan *saga.Plan, maxAttempts int) (err error) {
+func (r *rig) serve(ctx context.Context, described *saga.Plan, maxAttempts int) (err error) {
 	if r.worker != nil {
-		if breaks := plan.Breaks(r.plan); len(breaks) > 0 || plan.Name != r.plan.Name || plan.Version != r.plan.Version {
+		if breaks := plan.New(described).Breaks(plan.New(r.plan)); len(breaks) > 0 || described.Name != r.plan.Name || described.Version != r.plan.Version {
 			return fmt.Errorf("setup must return the same saga each time, but this is %q v%d after %q v%d %s",
-				plan.Name, plan.Version, r.plan.Name, r.plan.Version, strings.Join(breaks, "; "))
+				described.Name, described.Version, r.plan.Name, r.plan.Version, strings.Join(breaks, "; "))
 		}
 		return r.revive(ctx)
 	}
-	r.plan = hasten(plan, maxAttempts)
+	r.plan = hasten(described, maxAttempts)
 	cfg := engine.Config{
 		Sagas: []saga.Runnable{r}, Logger: slog.New(slog.DiscardHandler), Timing: engine.Timing{Poll: 20 * time.Millisecond},
 		// Limits are the client's business, so none is met here that it might have raised.

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -88,7 +88,7 @@ func (s survey) targets(node *saga.PlanNode) []target {
 func (s survey) ends(node *saga.PlanNode, op saga.Op) []point {
 	var points []point
 	for at := range s.reached {
-		if at.op == op && machine.StepName(at.step) == node.Name {
+		if at.op == op && address.Name(at.step) == node.Name {
 			points = append(points, at)
 		}
 	}

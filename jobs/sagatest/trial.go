@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -88,7 +88,7 @@ func (tr *trial) keyAt(at point) (now key) {
 	return now
 }
 
-func (tr *trial) node(at point) *saga.PlanNode { return tr.plan.Step(machine.StepName(at.step)) }
+func (tr *trial) node(at point) *saga.PlanNode { return tr.plan.Step(address.Name(at.step)) }
 
 func (tr *trial) note(format string, args ...any) {
 	tr.with(func() { tr.diary = append(tr.diary, fmt.Sprintf(format, args...)) })

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/oxbow/oxbow/internal/scrub"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 const (
@@ -99,8 +99,8 @@ func (s *secrets) ofBody() (found []string, known bool) {
 	if err != nil || !json.Valid(body) {
 		return nil, false
 	}
-	long := slices.DeleteFunc(scrub.Everything.Secrets(body), func(value string) bool { return len(value) < minSecretValue })
-	for _, value := range append(long, scrub.ByName.Secrets(body)...) {
+	long := slices.DeleteFunc(payload.Everything.Secrets(body), func(value string) bool { return len(value) < minSecretValue })
+	for _, value := range append(long, payload.ByName.Secrets(body)...) {
 		found = append(found, value, url.QueryEscape(value))
 	}
 	return found, true
@@ -110,7 +110,7 @@ func (s *secrets) ofBody() (found []string, known bool) {
 // since the engine could not recognise half of one of the saga's own secrets.
 func (s *secrets) excerpt(text string, ofBody []string) string {
 	text = hostsOnly(text)
-	start := scrub.Text(text, append(s.list(), ofBody...), maxExcerpt)
+	start := payload.Scrub(text, append(s.list(), ofBody...), maxExcerpt)
 	if len(text) > maxExcerpt {
 		start = lastWord.ReplaceAllString(start, "") + "…"
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/riverqueue/river/rivertype"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -114,7 +115,7 @@ func (c *courier) deliver(ctx context.Context, job store.NoticeArgs) error {
 		inTurn, err = db.DeliveryAccepted(ctx, job, alert, c.rules)
 	} else {
 		c.host.Logger.LogAttrs(ctx, slog.LevelError, "Config.OnAlert failed and will be called again",
-			append(about(*alert), slog.String("key", alert.Key), slog.String("error", engine.Clean(answer.Message)))...)
+			append(about(*alert), slog.String("key", alert.Key), slog.String("error", payload.Clean(answer.Message)))...)
 		inTurn, err = db.DeliveryFailed(ctx, job, alert, answer.partly, c.backoff, min(answer.Wait, maxRetryAfter))
 	}
 	if err == nil && !inTurn {

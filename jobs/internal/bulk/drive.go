@@ -11,6 +11,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -65,7 +66,7 @@ func takeTurn(ctx context.Context, host *engine.Host, id int64) error {
 		acting.Go(func() {
 			message, err := act(ctx, host.Engine, turn, story, turn.Revisions[i])
 			if err != nil {
-				message = engine.Clean(err.Error())
+				message = payload.Clean(err.Error())
 			}
 			if items[i] = (store.BulkItem{SagaID: turn.SagaIDs[i], Result: ResultOf(err), Message: message}); items[i].Result == "" {
 				troubles[i] = err

@@ -10,6 +10,8 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -28,7 +30,7 @@ func (e *Engine) withReason(ctx context.Context, id, reason string, event func(r
 	if err != nil {
 		return machine.Reply{}, err
 	}
-	return change(ctx, e, id, event(Clean(hide(reason, secrets))), replyOf)
+	return change(ctx, e, id, event(payload.Clean(payload.Hide(reason, secrets))), replyOf)
 }
 
 // Cancel rolls a saga back if it is not too late. If seen is set, the saga must
@@ -50,7 +52,7 @@ func (e *Engine) BreakLock(ctx context.Context, id, key, reason string) error {
 
 // Resolve carries out an operator's decision.
 func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolved) (*saga.Run, error) {
-	decision.By = machine.Author{Actor: Clean(cmp.Or(AuthorOf(ctx).Actor, decision.By.Actor)), Via: AuthorOf(ctx).Via}
+	decision.By = machine.Author{Actor: payload.Clean(cmp.Or(AuthorOf(ctx).Actor, decision.By.Actor)), Via: AuthorOf(ctx).Via}
 	type target struct {
 		def     *definition
 		stale   error
@@ -80,20 +82,20 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 	if err != nil {
 		return nil, err
 	}
-	decision.Reason = Clean(hide(decision.Reason, at.secrets))
+	decision.Reason = payload.Clean(payload.Hide(decision.Reason, at.secrets))
 	return change(ctx, e, id, decision, runOf)
 }
 
 // checkPayload holds a result or signal to the limit and to the step's type.
-func (e *Engine) checkPayload(ctx context.Context, def *definition, step, what string, payload json.RawMessage, limit int, field string) error {
-	if err := withinSize(what, len(payload), limit, field); err != nil {
+func (e *Engine) checkPayload(ctx context.Context, def *definition, step, what string, value json.RawMessage, limit int, field string) error {
+	if err := withinSize(what, len(value), limit, field); err != nil {
 		return err
 	}
 	node := def.plan.Node(step)
-	err := cmp.Or(node.Output.Check(payload), CheckUnmasked(node.Output, payload))
+	err := cmp.Or(node.Output.Check(value), payload.CheckUnmasked(node.Output, value))
 	if err == nil && def.code != nil {
-		if answer := <-def.code.Invoke(ctx, saga.Invocation{Op: saga.OpDecode, Step: node.Name, Payload: payload}); answer.Outcome != saga.OutcomeDone {
-			err = errors.New(Clean(answer.Message))
+		if answer := <-def.code.Invoke(ctx, saga.Invocation{Op: saga.OpDecode, Step: node.Name, Payload: value}); answer.Outcome != saga.OutcomeDone {
+			err = errors.New(payload.Clean(answer.Message))
 		}
 	}
 	if err != nil {
@@ -107,7 +109,7 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	id, step, _ := strings.Cut(key, ":")
 	step, undo := strings.CutSuffix(step, ":undo")
 	if answer.Outcome != saga.OutcomeDone && answer.Outcome != saga.OutcomeFailed {
-		return fmt.Errorf("%w: only success (a nil error) or saga.Fail settles a step, and %q is neither", machine.ErrInvalid, Clean(answer.Message))
+		return fmt.Errorf("%w: only success (a nil error) or saga.Fail settles a step, and %q is neither", machine.ErrInvalid, payload.Clean(answer.Message))
 	}
 	type target struct {
 		def     *definition
@@ -131,7 +133,7 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	} else if err := e.checkPayload(ctx, at.def, step, "output", answer.Output, e.cfg.Limits.Output, "Output"); err != nil {
 		return err
 	}
-	answer.Message, answer.Code = Clean(hide(answer.Message, at.secrets)), cleanCode(answer.Code)
+	answer.Message, answer.Code = payload.Clean(payload.Hide(answer.Message, at.secrets)), payload.CleanCode(answer.Code)
 	reply, err := change(ctx, e, id, machine.Settled{Step: step, Undo: undo, Answer: answer, By: AuthorOf(ctx)}, replyOf)
 	if reply.Contradicted {
 		return fmt.Errorf("%w: %s was already settled otherwise; the answer is recorded and an alert is raised", machine.ErrConflict, key)
@@ -140,13 +142,13 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 }
 
 // Signal stores a signal, in the transaction that conn is in if it is not nil.
-func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, payload json.RawMessage) error {
+func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, value json.RawMessage) error {
 	id, err := e.normalID(ctx, id)
 	if err != nil {
 		return err
 	}
 	type target struct {
-		plan          *machine.Plan
+		plan          *plan.Plan
 		unknown, late error
 	}
 	look := func(state *machine.State) target {
@@ -175,11 +177,11 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, p
 	if err != nil {
 		return err
 	}
-	if err := e.checkPayload(ctx, def, name, "signal", payload, e.cfg.Limits.Signal, "Signal"); err != nil {
+	if err := e.checkPayload(ctx, def, name, "signal", value, e.cfg.Limits.Signal, "Signal"); err != nil {
 		return err
 	}
 	if at.late == nil {
-		if stored, err := db.InsertSignal(ctx, conn, id, name, payload, AuthorOf(ctx)); stored || err != nil {
+		if stored, err := db.InsertSignal(ctx, conn, id, name, value, AuthorOf(ctx)); stored || err != nil {
 			return err
 		}
 	}
@@ -188,13 +190,13 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, p
 		return err
 	case first == nil || first.Payload == nil:
 		return cmp.Or(at.late, fmt.Errorf("%w: the wait for %s expired first", machine.ErrTooLate, name))
-	case !machine.EqualJSON(first.Payload, payload):
+	case !payload.Equal(first.Payload, value):
 		return fmt.Errorf("%w: the signal %s has already arrived with another payload, which stands", machine.ErrConflict, name)
 	}
 	return nil
 }
 
-func unknownSignal(plan *machine.Plan, name string) error {
+func unknownSignal(plan *plan.Plan, name string) error {
 	var known []string
 	for node := range plan.Steps() {
 		if node.Kind == saga.KindAwait {

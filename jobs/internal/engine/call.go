@@ -11,6 +11,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -112,10 +113,10 @@ func (w *worker) vet(l *lane, c *claim, answer saga.Answer) saga.Answer {
 		}
 	}
 	if answer.Message != "" {
-		answer.Message = Clean(hide(answer.Message, secretsOf(c.task, l.plan, c.state.Input)))
+		answer.Message = payload.Clean(payload.Hide(answer.Message, secretsOf(c.task, l.plan, c.state.Input)))
 	}
 	if answer.Code != "" {
-		answer.Code = cleanCode(answer.Code)
+		answer.Code = payload.CleanCode(answer.Code)
 	}
 	return answer
 }
@@ -159,7 +160,7 @@ func (w *worker) takeLocks(l *lane, h *handle, c *claim) machine.Answered {
 	}
 	var keys []string
 	err := json.Unmarshal(answered.Output, &keys)
-	if len(keys) > maxLockKeys || slices.ContainsFunc(keys, func(key string) bool { return !printable(key, maxLockKeySize) }) {
+	if len(keys) > maxLockKeys || slices.ContainsFunc(keys, func(key string) bool { return !payload.Printable(key, maxLockKeySize) }) {
 		err = fmt.Errorf("%w: a saga may take up to %d locks, each named by 1 to %d bytes of printable text", ErrLimit, maxLockKeys, maxLockKeySize)
 	}
 	answered.Output = nil
@@ -185,7 +186,7 @@ func (w *worker) briefly(sagaID string, answer *saga.Answer, fn func(context.Con
 		return err
 	})
 	if err != nil {
-		*answer = saga.Answer{Outcome: saga.OutcomePostponed, Message: Clean(err.Error())}
+		*answer = saga.Answer{Outcome: saga.OutcomePostponed, Message: payload.Clean(err.Error())}
 	}
 	return err == nil
 }

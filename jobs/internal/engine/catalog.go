@@ -13,12 +13,14 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // definition is one version of a saga, with its code if this process has it.
 type definition struct {
-	plan  *machine.Plan
+	plan  *plan.Plan
 	queue string
 	code  saga.Runnable
 
@@ -71,8 +73,8 @@ func newCatalog(sagas []saga.Runnable, limits Limits) (*catalog, error) {
 	return c, errors.Join(mistakes...)
 }
 
-func newDefinition(plan *saga.Plan, code saga.Runnable) *definition {
-	return &definition{plan: machine.NewPlan(plan), queue: store.QueueName(plan.Name, plan.Version), code: code, readAt: uptime()}
+func newDefinition(p *saga.Plan, code saga.Runnable) *definition {
+	return &definition{plan: plan.New(p), queue: store.QueueName(p.Name, p.Version), code: code, readAt: uptime()}
 }
 
 // register stores this process's plans, refusing any that changed unsafely.
@@ -81,13 +83,13 @@ func (c *catalog) register(ctx context.Context, db *store.Store, limits Limits, 
 	for i, def := range c.sorted {
 		plans[i] = store.Registration{Plan: def.plan, MaxInput: limits.Input, MaxRef: limits.Ref}
 	}
-	return db.Register(ctx, plans, replace, func(plan, stored *saga.Plan) error {
-		breaks := plan.Breaks(stored)
+	return db.Register(ctx, plans, replace, func(p, stored *saga.Plan) error {
+		breaks := plan.New(p).Breaks(plan.New(stored))
 		if len(breaks) == 0 {
 			return nil
 		}
 		return fmt.Errorf("%w: saga %q v%d differs from the stored v%d:\n  - %s\nGive the changed saga a new version, and keep v%d as it was until its sagas have finished",
-			machine.ErrConflict, plan.Name, plan.Version, plan.Version, strings.Join(breaks, "\n  - "), plan.Version)
+			machine.ErrConflict, p.Name, p.Version, p.Version, strings.Join(breaks, "\n  - "), p.Version)
 	})
 }
 
@@ -108,7 +110,7 @@ func (c *catalog) findStored(ctx context.Context, db *store.Store, conn store.Co
 	if cached, ok := c.stored.Load(key); ok && uptime()-cached.(*definition).readAt < storedFor {
 		return cached.(*definition), nil
 	}
-	plan, err := db.Plan(ctx, conn, Clean(name), version)
+	plan, err := db.Plan(ctx, conn, payload.Clean(name), version)
 	if err != nil {
 		return nil, err
 	}

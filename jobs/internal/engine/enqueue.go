@@ -13,6 +13,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -43,7 +44,7 @@ func (e *Engine) checkRequest(ctx context.Context, db *store.Store, conn store.C
 	switch {
 	case len(req.Ref) > limits.Ref:
 		return insertion{}, fmt.Errorf("%w: the ref is %d bytes and Limits.Ref is %d; use a shorter one", ErrLimit, len(req.Ref), limits.Ref)
-	case !printable(req.Ref, limits.Ref):
+	case !payload.Printable(req.Ref, limits.Ref):
 		return insertion{}, fmt.Errorf("%w: the ref %q is empty or not printable UTF-8; use something like an order number", machine.ErrInvalid, req.Ref)
 	case req.StartAt.After(time.Now().AddDate(100, 0, 0)):
 		return insertion{}, fmt.Errorf("%w: the start time is more than 100 years away; pass an earlier one", machine.ErrInvalid)
@@ -53,7 +54,7 @@ func (e *Engine) checkRequest(ctx context.Context, db *store.Store, conn store.C
 	if err := withinSize("input", len(req.Input), limits.Input, "Input"); err != nil {
 		return insertion{}, err
 	}
-	if err := cmp.Or(req.Check(def.plan.Plan), CheckUnmasked(def.plan.Input, req.Input)); err != nil {
+	if err := cmp.Or(req.Check(def.plan.Plan), payload.CheckUnmasked(def.plan.Input, req.Input)); err != nil {
 		return insertion{}, fmt.Errorf("%w: the input does not fit saga %q v%d: %w", ErrShape, def.plan.Name, def.plan.Version, err)
 	}
 	req.Version = def.plan.Version
@@ -268,7 +269,7 @@ func (e *Engine) enqueueChecked(ctx context.Context, conn store.Conn, batch []in
 		}
 		for j, run := range found {
 			i := positions[j]
-			if runs[i] = run; run != nil && !machine.EqualJSON(run.Input, batch[i].Input) {
+			if runs[i] = run; run != nil && !payload.Equal(run.Input, batch[i].Input) {
 				clear(runs)
 				runs[i] = run
 				return runs, &RequestError{i, fmt.Errorf("%w: the ref %q already names saga %s with other input; use a new ref", machine.ErrConflict, run.Ref, run.ID)}

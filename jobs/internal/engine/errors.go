@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Refusals that the machine does not make itself.
@@ -41,7 +42,7 @@ type authorKey struct{}
 
 // WithAuthor says who is acting in ctx.
 func WithAuthor(ctx context.Context, author machine.Author) context.Context {
-	return context.WithValue(ctx, authorKey{}, machine.Author{Actor: Clean(author.Actor), Via: Clean(author.Via)})
+	return context.WithValue(ctx, authorKey{}, machine.Author{Actor: payload.Clean(author.Actor), Via: payload.Clean(author.Via)})
 }
 
 // AuthorOf returns who is acting in ctx. The actor is empty if nobody was named.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -88,7 +89,7 @@ func (e *Engine) Find(ctx context.Context, name, ref string) (*saga.Run, error) 
 	if err := e.ready(ctx); err != nil {
 		return nil, err
 	}
-	if printable(name, 100) && printable(ref, 2000) {
+	if payload.Printable(name, 100) && payload.Printable(ref, 2000) {
 		wr, done := e.borrow()
 		ids, err := wr.db.Find(ctx, wr.db.Direct(), []string{name}, []string{ref})
 		done()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -138,5 +139,5 @@ func (w *worker) checkInput(l *lane, c *claim) string {
 	}) || stored.plan.Input.Check(c.state.Input) == nil {
 		return ""
 	}
-	return Clean("the input does not fit the saga: " + err.Error() + "; cancel the saga and enqueue it again under a new ref")
+	return payload.Clean("the input does not fit the saga: " + err.Error() + "; cancel the saga and enqueue it again under a new ref")
 }

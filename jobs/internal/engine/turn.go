@@ -9,6 +9,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -37,7 +38,7 @@ func (wr *writer) turn(h *handle, reqs []*request) {
 	}
 	if _, broken := errors.AsType[*machine.BrokenError](err); broken || store.Unwritable(err) {
 		wr.engine.cfg.Logger.Error("parking a saga that cannot go on", "saga_id", h.id, "error", err)
-		park := &request{event: machine.Parked{Message: Clean(err.Error())}}
+		park := &request{event: machine.Parked{Message: payload.Clean(err.Error())}}
 		if wr.read(h, true) == nil && wr.apply(h, []*request{park}) == nil {
 			// The events meet a parked saga, which keeps answers and refuses the rest.
 			err = wr.apply(h, reqs)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/console"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/internal/ui"
@@ -166,7 +167,7 @@ func (r *request) output(stepID string) (json.RawMessage, error) {
 const untouchedExample mistake = "The output is still the empty example, and later steps would act on it. Fill in what the service recorded, or confirm that it is right as it is."
 
 func holdsNothing(shape *saga.Shape) bool {
-	return shape != nil && shape.Type == saga.ShapeObject && len(shape.Fields) == 0
+	return shape != nil && shape.Type == payload.ShapeObject && len(shape.Fields) == 0
 }
 
 // shape returns the shape of a step's result or signal, in the saga that the form names.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/console"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -14,7 +15,7 @@ import (
 type blank struct {
 	// Member is empty if the blank is the whole payload.
 	Member string
-	Type   saga.ShapeType
+	Type   payload.ShapeType
 	Secret bool
 }
 
@@ -23,13 +24,13 @@ func (b blank) field() string { return "value." + b.Member }
 // blanksOf returns a blank for each member of a flat shape. JSON is hard to type
 // on a phone, so it is asked for only when the shape is not flat.
 func blanksOf(shape *saga.Shape) (blanks []blank, flat bool) {
-	plain := func(s *saga.Shape) bool {
-		return s != nil && (s.Type == saga.ShapeBoolean || s.Type == saga.ShapeString || s.Type == saga.ShapeInteger || s.Type == saga.ShapeFloat)
+	plain := func(s *payload.Shape) bool {
+		return s != nil && (s.Type == payload.ShapeBoolean || s.Type == payload.ShapeString || s.Type == payload.ShapeInteger || s.Type == payload.ShapeFloat)
 	}
-	if plain(shape) {
+	if plain((*payload.Shape)(shape)) {
 		return []blank{{Type: shape.Type}}, true
 	}
-	if shape == nil || shape.Type != saga.ShapeObject {
+	if shape == nil || shape.Type != payload.ShapeObject {
 		return nil, false
 	}
 	for _, field := range shape.Fields {
@@ -60,9 +61,9 @@ func (r *request) payload(shape *saga.Shape) (json.RawMessage, error) {
 
 func (b blank) read(text string) (json.RawMessage, error) {
 	switch b.Type {
-	case saga.ShapeString:
+	case payload.ShapeString:
 		return json.Marshal(text)
-	case saga.ShapeBoolean:
+	case payload.ShapeBoolean:
 		yes, err := console.ParseBool(text)
 		if err != nil || text == "" {
 			return nil, mistake("Choose yes or no for " + b.title() + ".")
@@ -99,8 +100,8 @@ func (r *request) json() (json.RawMessage, error) {
 	case value == nil:
 		return nil, mistake("The JSON is empty. Fill it in.")
 	}
-	if strings.Contains(text, strconv.Quote(saga.Hidden)) {
-		return nil, mistake("The JSON holds " + saga.Hidden + ", which only stands in for a secret on these pages. Put in the real value.")
+	if strings.Contains(text, strconv.Quote(payload.Hidden)) {
+		return nil, mistake("The JSON holds " + payload.Hidden + ", which only stands in for a secret on these pages. Put in the real value.")
 	}
 	var compact bytes.Buffer
 	err = json.Compact(&compact, value)

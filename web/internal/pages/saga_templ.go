@@ -1233,13 +1233,13 @@ func payloads(v *sagaView) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = payload(v.Run, "", v.Run.Input, inputBytesShown).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = valuePart(v.Run, "", v.Run.Input, inputBytesShown).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 			for _, step := range v.Steps.Items {
 				if output := v.Run.Outputs[step.ID]; output != nil {
-					templ_7745c5c3_Err = payload(v.Run, step.ID, output, outputBytesShown).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = valuePart(v.Run, step.ID, output, outputBytesShown).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -1259,7 +1259,7 @@ func payloads(v *sagaView) templ.Component {
 	})
 }
 
-func payload(run *saga.Run, step string, data json.RawMessage, limit int) templ.Component {
+func valuePart(run *saga.Run, step string, data json.RawMessage, limit int) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {

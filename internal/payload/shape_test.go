@@ -1,4 +1,4 @@
-package saga
+package payload
 
 import (
 	"encoding/json"
@@ -63,7 +63,7 @@ type (
 
 func shapeFor[T any](t *testing.T) *Shape {
 	t.Helper()
-	shape, err := shapeOf(reflect.TypeFor[T]())
+	shape, err := ShapeOf(reflect.TypeFor[T]())
 	require.NoError(t, err)
 	return shape
 }
@@ -120,7 +120,7 @@ func TestTypesThatJSONCannotCarryAreRefusedWithTheRemedy(t *testing.T) {
 		reflect.TypeFor[struct{ Tint writeOnly }](): "add UnmarshalText",
 		reflect.TypeFor[loop]():                     "points only to itself",
 	} {
-		_, err := shapeOf(typ)
+		_, err := ShapeOf(typ)
 		require.ErrorContains(t, err, want, "%v", typ)
 	}
 	shapeFor[struct{}](t)
@@ -252,7 +252,7 @@ func TestAnExampleShowsEveryFieldAndFitsItsShape(t *testing.T) {
 	require.Equal(t, `{"label":"","next":null,"children":[]}`, string(shapeFor[tree](t).Example()))
 	shape := shapeFor[everything](t)
 	require.NoError(t, shape.Check(shape.Example()))
-	example, err := decode[map[string]any](shape.Example())
+	example, err := Decode[map[string]any](shape.Example())
 	require.NoError(t, err)
 	require.Len(t, example, len(shape.Fields))
 }

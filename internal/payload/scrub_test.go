@@ -1,11 +1,11 @@
-package scrub_test
+package payload_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/internal/scrub"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 func TestNoPartOfASecretIsLeft(t *testing.T) {
@@ -22,6 +22,6 @@ func TestNoPartOfASecretIsLeft(t *testing.T) {
 		{"it lies past the limit: hunter2", "it lies past the lim", []string{"hunter2"}},
 		{"", "", []string{"hunter2"}},
 	} {
-		require.Equal(t, c.want, scrub.Text(c.text, c.secrets, 20))
+		require.Equal(t, c.want, payload.Scrub(c.text, c.secrets, 20))
 	}
 }

@@ -1,4 +1,4 @@
-package machine
+package payload
 
 import (
 	"bytes"
@@ -8,14 +8,14 @@ import (
 	"strings"
 )
 
-// EqualJSON reports whether a and b are the same JSON value: key order, spacing
+// Equal reports whether a and b are the same JSON value: key order, spacing
 // and spelling aside, numbers exact.
-func EqualJSON(a, b []byte) bool {
-	return bytes.Equal(a, b) || bytes.Equal(canonical(a), canonical(b))
+func Equal(a, b []byte) bool {
+	return bytes.Equal(a, b) || bytes.Equal(Canonical(a), Canonical(b))
 }
 
-// canonical gives one spelling per value. What is not JSON stays as it is.
-func canonical(data []byte) []byte {
+// Canonical gives one spelling per value. What is not JSON stays as it is.
+func Canonical(data []byte) []byte {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	var value any

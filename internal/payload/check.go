@@ -1,4 +1,4 @@
-package saga
+package payload
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,8 +84,10 @@ func (m *misfit) under(key string, secret bool) *misfit {
 	return m
 }
 
+var plainName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,100}$`)
+
 func pathTo(key string) string {
-	if validName.MatchString(key) {
+	if plainName.MatchString(key) {
 		return "." + key
 	}
 	return fmt.Sprintf("[%.60q]", key)

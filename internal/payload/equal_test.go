@@ -1,14 +1,14 @@
-package machine_test
+package payload_test
 
 import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
-func TestEqualJSONComparesValuesWithExactNumbers(t *testing.T) {
+func TestEqualComparesValuesWithExactNumbers(t *testing.T) {
 	for _, c := range []struct {
 		a, b  string
 		equal bool
@@ -28,7 +28,7 @@ func TestEqualJSONComparesValuesWithExactNumbers(t *testing.T) {
 		{`1 2`, `1`, false},
 		{``, `null`, false},
 	} {
-		require.Equal(t, c.equal, machine.EqualJSON([]byte(c.a), []byte(c.b)), "%s and %s", c.a, c.b)
-		require.Equal(t, c.equal, machine.EqualJSON([]byte(c.b), []byte(c.a)), "%s and %s", c.b, c.a)
+		require.Equal(t, c.equal, payload.Equal([]byte(c.a), []byte(c.b)), "%s and %s", c.a, c.b)
+		require.Equal(t, c.equal, payload.Equal([]byte(c.b), []byte(c.a)), "%s and %s", c.b, c.a)
 	}
 }

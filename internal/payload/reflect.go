@@ -1,4 +1,4 @@
-package saga
+package payload
 
 import (
 	"cmp"
@@ -17,8 +17,8 @@ var (
 	textUnmarshaler = reflect.TypeFor[encoding.TextUnmarshaler]()
 )
 
-// shapeOf describes t, or says why its values would not survive being stored.
-func shapeOf(t reflect.Type) (*Shape, error) {
+// ShapeOf describes t, or says why its values would not survive being stored.
+func ShapeOf(t reflect.Type) (*Shape, error) {
 	b := shaper{seen: map[placed]*Shape{}, refs: map[*Shape]int{}}
 	root, err := b.shape(placed{t, true})
 	if err != nil {

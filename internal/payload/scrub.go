@@ -1,10 +1,7 @@
-// Package scrub takes known secrets out of error text.
-package scrub
+package payload
 
 import (
 	"strings"
-
-	"github.com/oxbow/oxbow/saga"
 )
 
 // minSecret is the length below which a secret would match anything.
@@ -13,13 +10,13 @@ const minSecret = 3
 // ByName finds the secrets in JSON of an unknown type by their names, and
 // Everything takes all of its values for secrets.
 var (
-	ByName     *saga.Shape
-	Everything = &saga.Shape{Secret: true}
+	ByName     *Shape
+	Everything = &Shape{Secret: true}
 )
 
-// Text returns the first limit bytes of text with secrets hidden, also where
+// Scrub returns the first limit bytes of text with secrets hidden, also where
 // they overlap or cross the limit. The cut may split a character.
-func Text(text string, secrets []string, limit int) string {
+func Scrub(text string, secrets []string, limit int) string {
 	covered := make([]bool, min(len(text), limit))
 	for _, secret := range secrets {
 		if len(secret) < minSecret {
@@ -42,7 +39,7 @@ func Text(text string, secrets []string, limit int) string {
 		if !hidden {
 			out.WriteByte(text[i])
 		} else if i == 0 || !covered[i-1] {
-			out.WriteString(saga.Hidden)
+			out.WriteString(Hidden)
 		}
 	}
 	return out.String()

@@ -1,4 +1,4 @@
-package saga_test
+package plan_test
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -35,7 +36,7 @@ func TestTuningBreaksNothing(t *testing.T) {
 	require.Empty(t, planOf(t, after).Breaks(planOf(t, before)))
 }
 
-func carrying[T any](t *testing.T) *saga.Plan {
+func carrying[T any](t *testing.T) *plan.Plan {
 	return planOf(t, saga.Define("s", 1,
 		saga.NoUndo("a", echo[T]), saga.Await[T, T]("b", time.Hour, nil),
 		saga.ForEach("c", func(saga.Call[T]) []T { return nil }, saga.NoUndo("d", give[T, int]))))

@@ -1,4 +1,4 @@
-package saga
+package payload
 
 import (
 	"bytes"
@@ -93,7 +93,7 @@ func TestCheckAgreesWithEncodingJSON(t *testing.T) {
 	for seed := range uint64(1500) {
 		d := &dice{Rand: rand.New(rand.NewPCG(seed, 0))}
 		typ := d.typ(3)
-		shape, err := shapeOf(typ)
+		shape, err := ShapeOf(typ)
 		require.NoError(t, err, "seed %d", seed)
 		shape = reloaded(t, shape)
 		zero, err := json.Marshal(reflect.New(typ).Interface())

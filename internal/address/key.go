@@ -1,0 +1,45 @@
+package address
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strings"
+)
+
+const undoSuffix = ":undo"
+
+// Key is the idempotency key of a step's action or undo.
+func Key(sagaID, step string, undo bool) string {
+	if undo {
+		return sagaID + ":" + step + undoSuffix
+	}
+	return sagaID + ":" + step
+}
+
+// SplitKey is the reverse of Key.
+func SplitKey(key string) (sagaID, step string, undo bool) {
+	sagaID, step, _ = strings.Cut(key, ":")
+	step, undo = strings.CutSuffix(step, undoSuffix)
+	return sagaID, step, undo
+}
+
+// UUID spells a key as a version 4 UUID. Its first half is the saga ID's, which
+// leads back to the saga with nothing stored, and the rest is a hash of the key.
+// Providers remember these, so the form must never change.
+func UUID(key string) string {
+	sum := sha256.Sum256([]byte(key))
+	sagaID, _, _ := SplitKey(key)
+	if id, err := hex.DecodeString(strings.ReplaceAll(sagaID, "-", "")); err == nil && len(id) == 16 {
+		copy(sum[:8], id)
+	}
+	sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+}
+
+// SagaRange returns the bounds of the saga IDs that a UUID, in lower case and
+// with its dashes, can have been made from.
+func SagaRange(uuid string) (first, last string) {
+	half := uuid[:14] + "7" + uuid[15:19]
+	return half + "0000-000000000000", half + "ffff-ffffffffffff"
+}
