@@ -71,7 +71,8 @@ func Pending(recheck time.Duration) error {
 
 // Accepted is [Pending] for a service that may take a repeat for a new request.
 // Only an operator sends the call again. It waits for Settle or for its probe,
-// which runs after each recheck, until the step's Deadline or KeyTTL has passed.
+// which runs after each recheck, until the step's Deadline or KeyTTL has passed,
+// and for 30 days at most.
 func Accepted(recheck time.Duration) error {
 	return &marked{err: errors.New("accepted, awaiting its answer"), outcome: OutcomePending, wait: recheck, accepted: true}
 }

@@ -66,6 +66,9 @@ type Run struct {
 	// Owed lists, for a stuck or abandoned saga, the calls that would make it
 	// whole or undone: "ship", "reserve:undo", "finally".
 	Owed []string `json:"owed,omitempty"`
+	// Undecided lists the further steps that are owed only if a [Step.When] holds.
+	// A fan-out whose list is not known yet stands for its steps.
+	Undecided []string `json:"undecided,omitempty"`
 
 	// RollingBack is set once rollback is decided, and PastPivot once it is
 	// ruled out.

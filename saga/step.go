@@ -13,7 +13,8 @@ const Forever time.Duration = math.MaxInt64
 // Policy bounds retries. The wait after the nth attempt is drawn evenly between
 // zero and Initial doubled n-1 times, capped at Max.
 type Policy struct {
-	// MaxAttempts defaults to 20.
+	// MaxAttempts defaults to 20. With 1, only an operator ever repeats a call that
+	// may have had an effect.
 	MaxAttempts int `json:"max_attempts"`
 	// Initial defaults to 500 ms, or Max if that is less.
 	Initial time.Duration `json:"initial"`

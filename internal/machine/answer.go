@@ -72,6 +72,9 @@ func (m *move) called(r *Record, e Answered) {
 		if !probe {
 			m.doubt(r, e.Claimed, e.Started)
 		}
+		if !probe && e.Outcome == saga.OutcomePending && (e.Accepted || m.onceOnly(r)) {
+			r.Recheck = min(max(e.Wait, m.policy(r).Initial), longestWait)
+		}
 		m.tryAgain(r, e)
 	}
 	m.option(r, Job{Replaces: job})
@@ -92,7 +95,7 @@ func (m *move) complete(r *Record, output []byte) {
 
 // refused takes a Fail about the call that r is making.
 func (m *move) refused(r *Record, e Answered, askProbe bool) {
-	askProbe = askProbe && r.Doubt && m.node(r).Probe
+	askProbe, r.Recheck = askProbe && r.Doubt && m.node(r).Probe, 0
 	switch {
 	case r.Undo == Undoing:
 		r.Doubt, r.Sent = false, 0
@@ -116,12 +119,13 @@ func (m *move) foundNothing(r *Record, e Answered) {
 		m.fail(r, r.Refusal.Code, r.Refusal.Message)
 		return
 	}
-	r.Probed, r.LastLook = e.Started, m.budgetGone(r)
-	m.rest(r, m.Now)
-}
-
-func (m *move) budgetGone(r *Record) bool {
-	return m.outOfAttempts(r) || m.stepDeadline(r).reached(m.Now)
+	r.Probed, r.LastLook = e.Started, m.budgetGone(r, m.Now)
+	due := m.Now
+	if r.accepted() {
+		// The service may still be working on it. Looks thin out as the wait grows.
+		due = due.Add(max(r.Recheck, min(m.Now.Sub(r.LastSent)/10, m.policy(r).Max)))
+	}
+	m.rest(r, due)
 }
 
 // tryAgain follows an answer that settled nothing.
@@ -130,7 +134,7 @@ func (m *move) tryAgain(r *Record, e Answered) {
 	ownTrouble := e.Free || e.Interrupted || e.Outcome == saga.OutcomePostponed
 	counts := !ownTrouble && e.Outcome != saga.OutcomePending
 	if e.Op == saga.OpProbe && !ownTrouble {
-		r.LastLook = m.budgetGone(r)
+		r.LastLook = m.budgetGone(r, m.Now)
 	}
 	if counts {
 		r.Spent++

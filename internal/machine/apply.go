@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/oxbow/oxbow/saga"
@@ -116,7 +117,10 @@ func (m *move) option(r *Record, job Job) {
 // doubt records that a call may have had an effect.
 func (m *move) doubt(r *Record, first, last Instant) {
 	r.Doubt, r.Probed, r.Forced = true, 0, false
-	r.Sent, r.LastSent = earliest(r.Sent, first), max(r.LastSent, last)
+	r.Sent, r.LastSent = earliest(r.Sent, first), max(r.LastSent, first, last)
+	if m.onceOnly(r) {
+		r.Began = cmp.Or(r.Began, first)
+	}
 	m.dispatched(r)
 }
 

@@ -81,5 +81,6 @@ func describeStatus(run *saga.Run) string {
 		string(run.Status), cause, when(run.PastPivot && !run.Status.Finished(), "past the pivot"),
 		when(run.CancelPending, "with a cancel pending"), when(run.Overdue, "overdue"),
 		when(len(run.Owed) > 0, "owing "+strings.Join(run.Owed, ", ")),
+		when(len(run.Undecided) > 0, "and perhaps "+strings.Join(run.Undecided, ", ")),
 	)
 }

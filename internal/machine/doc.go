@@ -8,11 +8,16 @@
 // back with [State.Revert]. [State.Fold] rebuilds a state from stored rows.
 package machine
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Instant is a time on the database's clock, in microseconds since 1970. Zero
 // means none.
 type Instant int64
+
+const never Instant = math.MaxInt64
 
 // At converts t.
 func At(t time.Time) Instant {

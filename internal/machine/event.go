@@ -15,7 +15,7 @@ var (
 	ErrInvalid  = errors.New("invalid request")
 	ErrNotFound = errors.New("not found")
 	ErrTooLate  = errors.New("too late")
-	ErrForce    = errors.New("the key may have been forgotten")
+	ErrForce    = errors.New("it needs force")
 )
 
 // Event is something that happened to a saga.

@@ -8,19 +8,21 @@ import (
 
 // Snapshot is a copy of everything that decides what a state does next.
 type Snapshot struct {
-	Revision      int64
-	Head          Head
-	UpdatedAt     Instant
-	Records       []Record
-	Active        []string
-	Outputs       map[string]json.RawMessage
-	Known, Drafts int
+	Revision        int64
+	Head            Head
+	UpdatedAt       Instant
+	Records         []Record
+	Active          []string
+	Outputs         map[string]json.RawMessage
+	Known, Drafts   int
+	Turned, Shifted int64
 }
 
 func (s *State) Snapshot() Snapshot {
 	d := &s.draft
 	snap := Snapshot{
 		Revision: s.Revision, Head: s.head, UpdatedAt: s.updatedAt, Outputs: maps.Clone(s.outputs), Known: len(s.records),
+		Turned: s.turned, Shifted: s.shifted,
 		Drafts: len(d.rows) + len(d.touched) + len(d.withdrawn) + len(d.alerts) + len(d.audit) + len(d.reopened),
 	}
 	for _, id := range s.order {

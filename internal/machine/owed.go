@@ -10,15 +10,15 @@ import (
 
 // owed lists the calls, Finally aside, that stand between the saga and an
 // ending. Past the pivot those are the steps left. Before it they are the steps
-// in doubt and then the undos, newest first.
-func (s *State) owed() []string {
-	var owed []string
+// in doubt and then the undos, newest first. Steps that may yet be skipped are
+// listed apart: doing one of those by hand could be a mistake.
+func (s *State) owed() (owed, undecided []string) {
 	if s.head.Ending != "" {
-		return nil
+		return nil, nil
 	}
 	if s.head.PastPivot {
 		s.remaining(s.Plan.Root, "", &owed)
-		return owed
+		return s.sortOwed(owed)
 	}
 	for _, r := range s.acting() {
 		if r.Undo == Undoing {
@@ -31,7 +31,7 @@ func (s *State) owed() []string {
 	for r := s.records[s.head.Top]; r != nil && len(owed) <= len(s.records); r = s.records[r.Below] {
 		owed = append(owed, r.ID+":undo")
 	}
-	return slices.Clip(owed)
+	return slices.Clip(owed), nil
 }
 
 func (s *State) remaining(n *plan.Node, path string, owed *[]string) {
@@ -50,3 +50,19 @@ func (s *State) remaining(n *plan.Node, path string, owed *[]string) {
 		}
 	}
 }
+
+// sortOwed parts the calls that are certain from those that are not.
+func (s *State) sortOwed(calls []string) (owed, undecided []string) {
+	for _, id := range calls {
+		n, r := s.Plan.Node(id), s.records[id]
+		if n != nil && (n.Kind == saga.KindForEach && conditional(n) || n.When && (r == nil || r.Op == saga.OpWhen)) {
+			undecided = append(undecided, id)
+		} else {
+			owed = append(owed, id)
+		}
+	}
+	return owed, undecided
+}
+
+// conditional reports whether n, or any step inside it, has a condition.
+func conditional(n *plan.Node) bool { return n.When || slices.ContainsFunc(n.Children, conditional) }

@@ -1,6 +1,10 @@
 package machine
 
-import "github.com/oxbow/oxbow/saga"
+import (
+	"time"
+
+	"github.com/oxbow/oxbow/saga"
+)
 
 // The JSON names in this file are a stored format.
 
@@ -29,8 +33,9 @@ type Head struct {
 }
 
 type abandonment struct {
-	Cause saga.Cause `json:"cause"`
-	Owed  []string   `json:"owed,omitempty"`
+	Cause     saga.Cause `json:"cause"`
+	Owed      []string   `json:"owed,omitempty"`
+	Undecided []string   `json:"undecided,omitempty"`
 }
 
 // Phase is how a step's action stands.
@@ -83,6 +88,9 @@ type Record struct {
 	// StuckAt is when Stuck was last set.
 	StuckAt Instant `json:"stuck_at,omitempty"`
 
+	// revision is when the record last changed.
+	revision int64
+
 	Effort
 	// ActionSent keeps the action's Sent once Effort describes the undo.
 	ActionSent Instant `json:"action_sent,omitempty"`
@@ -124,6 +132,8 @@ type Effort struct {
 	// Refusal is a Fail that waits for the probe to agree.
 	Refusal *saga.Cause `json:"refusal,omitempty"`
 	Forced  bool        `json:"forced,omitempty"`
+	// Recheck is set while the service has accepted a call that must not be sent again.
+	Recheck time.Duration `json:"recheck,omitempty"`
 
 	Crashes int `json:"crashes,omitempty"`
 	// Announced is set while a step that crashed twice is being called.
@@ -134,6 +144,9 @@ func (r *Record) active() bool { return r.Phase == Active || r.Undo == Undoing }
 
 // sends reports whether the step's job may have an effect outside the saga.
 func (r *Record) sends() bool { return r.Op == saga.OpDo || r.Op.IsUndo() }
+
+// accepted reports whether only an answer, or an operator, can move r on.
+func (r *Record) accepted() bool { return r.Recheck > 0 }
 
 // suspect reports whether the step may be what kills its process.
 func (r *Record) suspect() bool { return r.Crashes >= 2 }

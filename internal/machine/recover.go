@@ -50,15 +50,17 @@ func (e Lost) apply(m *move) error {
 }
 
 func (m *move) lose(r *Record, e Lost) {
-	// No worker calls before the due time, or calls a suspect unannounced.
-	mayHaveRun := r.Due <= m.Now && (r.Announced || !r.suspect()) && r.Op != opStart && r.Op != opNotDone
+	// No worker calls before the due time, or calls a suspect unannounced. But the
+	// clock may have stepped back since, so a claim or an earlier reading outweighs it.
+	wasDue := e.Claimed != 0 || r.Due <= max(m.Now, m.updatedAt)
+	mayHaveRun := wasDue && (r.Announced || !r.suspect()) && r.Op != opStart && r.Op != opNotDone
 	entry := Entry{Kind: EntryLost, Step: r.ID, Op: r.Op, Started: e.Claimed, Message: "its job went missing"}
 	if e.Crashed {
 		entry.Message = "its worker stopped responding"
 	}
 	m.release(r)
 	if mayHaveRun && e.Crashed {
-		r.LastLook = r.Op == saga.OpProbe && m.budgetGone(r)
+		r.LastLook = r.Op == saga.OpProbe && m.budgetGone(r, m.Now)
 		r.Crashes++
 		r.Spent++
 		r.Error = entry.Message
@@ -71,7 +73,11 @@ func (m *move) lose(r *Record, e Lost) {
 		entry.Outcome, entry.Attempt = saga.OutcomeUnknown, r.Attempts
 	}
 	m.log(entry)
-	m.rest(r, max(r.Due, m.Now))
+	due := max(r.Due, m.Now)
+	if mayHaveRun {
+		due = m.Now
+	}
+	m.rest(r, due)
 	m.option(r, Job{Unique: true})
 }
 

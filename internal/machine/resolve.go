@@ -56,6 +56,12 @@ func (s *State) choicesFor(r *Record, now Instant) []Choice {
 	case s.keyExpired(r, now):
 		retry.NeedsForce = true
 		retry.Effect = fmt.Sprintf("The call was first sent over %v ago, so the service may have forgotten its key and could act a second time, or miss what there is to undo. Check with the service before you force it.", n.KeyTTL)
+	case r.Doubt && s.onceOnly(r):
+		retry.Effect = "Sends the call again. The step allows one attempt, so the service may act a second time. Check with it first."
+	}
+	if r.accepted() && !retry.NeedsForce {
+		retry.NeedsForce = true
+		retry.Effect = "The service accepted the call and may still be working on it, so sending it again could repeat its effect. Check with the service before you force it."
 	}
 	if r.Stuck == nil {
 		if call && r.Error != "" && r.Due > now {
@@ -97,7 +103,7 @@ func (s *State) choicesFor(r *Record, now Instant) []Choice {
 }
 
 func (e Resolved) apply(m *move) error {
-	if err := m.Stale(e.Revision); err != nil {
+	if err := m.Stale(e.Revision, e.Action, e.Step, m.Now); err != nil {
 		return err
 	}
 	if strings.TrimSpace(e.By.Actor) == "" || strings.TrimSpace(e.Reason) == "" {
@@ -184,7 +190,7 @@ func (s *State) Choose(action Action, step string, now Instant) (Choice, error) 
 // renew gives r a fresh budget and a job due now.
 func (m *move) renew(r *Record) {
 	r.Stuck, r.Since = nil, m.Now
-	r.Spent, r.Began, r.Probed, r.LastLook = 0, 0, 0, false
+	r.Spent, r.Began, r.Probed, r.LastLook, r.Recheck = 0, 0, 0, false, 0
 	if r.Forced {
 		r.Refusal = nil
 	}
@@ -227,7 +233,7 @@ func (m *move) abandon(e Resolved) {
 	for _, r := range m.acting() {
 		m.seize(r)
 	}
-	owed := m.owed()
+	owed, undecided := m.owed()
 	for _, r := range m.acting() {
 		switch {
 		case r.Undo == Undoing:
@@ -240,9 +246,9 @@ func (m *move) abandon(e Resolved) {
 		}
 	}
 	if earlier := m.head.Abandoned; earlier != nil {
-		cause, owed = earlier.Cause, slices.Clone(earlier.Owed)
+		cause, owed, undecided = earlier.Cause, slices.Clone(earlier.Owed), earlier.Undecided
 	}
-	m.head.Cancel, m.head.Deadline, m.head.Abandoned = nil, 0, &abandonment{Cause: cause, Owed: owed}
+	m.head.Cancel, m.head.Deadline, m.head.Abandoned = nil, 0, &abandonment{Cause: cause, Owed: owed, Undecided: undecided}
 	if !skipFinally {
 		m.conclude(saga.Abandoned)
 		return

@@ -16,11 +16,15 @@ const probeHolds = 10 * time.Minute
 // longestWait bounds a wait that a handler or a service asks for.
 const longestWait = 365 * 24 * time.Hour
 
+// longestAccepted ends the wait for an accepted call whose key is never forgotten.
+const longestAccepted = 30 * 24 * time.Hour
+
 // Courses that a step can take other than a call.
 const (
 	courseDrop       saga.Op = "drop"
 	courseGiveUp     saga.Op = "give_up"
 	courseKeyExpired saga.Op = "key_expired"
+	courseWait       saga.Op = "wait" // for the answer to an accepted call
 )
 
 // course says what should become of r now, given that no call is in flight.
@@ -37,21 +41,31 @@ func (s *State) course(r *Record, now Instant) saga.Op {
 		return r.Op
 	}
 	n := s.node(r)
-	send, spent := saga.OpDo, s.outOfAttempts(r) || s.stepDeadline(r).reached(now)
-	if r.Undo == Undoing {
-		send = undoOp(r)
-	}
+	send, spent := r.send(), s.outOfAttempts(r) || s.stepDeadline(r).reached(now)
 	canProbe := r.Doubt && n.Probe && send == saga.OpDo
-	probed := canProbe && r.Probed != 0 && now < r.Probed.Add(n.Timeout+probeHolds)
+	probed := canProbe && !r.accepted() && r.Probed != 0 && now < r.Probed.Add(n.Timeout+probeHolds)
 	switch {
-	case canProbe && !probed && !r.Forced && (!spent || !r.LastLook):
+	case canProbe && !probed && !r.Forced && (!s.budgetGone(r, now) || !r.LastLook):
 		return saga.OpProbe
 	case spent:
 		return courseGiveUp
 	case s.keyExpired(r, now) && !probed && !r.Forced:
 		return courseKeyExpired
+	case r.accepted():
+		return courseWait
 	}
 	return send
+}
+
+// send is the call that r makes: its action or one of its undos.
+func (r *Record) send() saga.Op {
+	switch {
+	case r.Undo != Undoing:
+		return saga.OpDo
+	case r.ByKey:
+		return saga.OpUndoByKey
+	}
+	return saga.OpUndo
 }
 
 func (s *State) policy(r *Record) saga.Policy {
@@ -61,21 +75,46 @@ func (s *State) policy(r *Record) saga.Policy {
 	return s.node(r).Retry
 }
 
-func (s *State) outOfAttempts(r *Record) bool { return r.Spent >= s.policy(r).MaxAttempts }
+// onceOnly reports whether r's service cannot be trusted with a repeat.
+func (s *State) onceOnly(r *Record) bool { return s.policy(r).MaxAttempts == 1 }
+
+// outOfAttempts counts an only attempt that may have had an effect, even if it
+// was cut short or was otherwise free.
+func (s *State) outOfAttempts(r *Record) bool {
+	return r.Spent >= s.policy(r).MaxAttempts || s.onceOnly(r) && r.Doubt && r.Began != 0 && !r.accepted()
+}
+
+// budgetGone reports whether r has nothing left but a last probe.
+func (s *State) budgetGone(r *Record, now Instant) bool {
+	return s.outOfAttempts(r) || s.stepDeadline(r).reached(now) || r.accepted() && s.keyExpired(r, now)
+}
 
 func (s *State) stepDeadline(r *Record) Instant {
+	var deadline Instant
 	if limit := s.node(r).Deadline; limit > 0 && r.Began != 0 && r.Undo != Undoing {
-		return r.Began.Add(limit)
+		deadline = r.Began.Add(limit)
 	}
-	return 0
+	if r.accepted() {
+		return earliest(deadline, r.LastSent.Add(longestAccepted))
+	}
+	return deadline
 }
 
 // keyExpired reports whether r's next call counts on a key that the service may
 // have forgotten. An undo by key would then find nothing, and report success.
 func (s *State) keyExpired(r *Record, now Instant) bool {
-	ttl := s.node(r).KeyTTL
-	byForgottenKey := r.Undo == Undoing && r.ByKey && r.Phase != Failed && r.ActionSent.Add(ttl) <= now
-	return byForgottenKey || r.Doubt && r.Sent.Add(ttl) <= now
+	return s.keyExpires(r) <= now
+}
+
+func (s *State) keyExpires(r *Record) Instant {
+	ttl, expires := s.node(r).KeyTTL, never
+	if r.Doubt {
+		expires = r.Sent.Add(ttl)
+	}
+	if r.Undo == Undoing && r.ByKey && r.Phase != Failed {
+		expires = min(expires, r.ActionSent.Add(ttl))
+	}
+	return expires
 }
 
 // rest decides what follows for r, which has no job, and schedules it for due.
@@ -91,6 +130,9 @@ func (m *move) rest(r *Record, due Instant) {
 	case opNotDone:
 		m.awaitVerdict(r)
 	default:
+		if course == courseWait {
+			course, due = r.send(), m.keyExpires(r)
+		}
 		if deadline := m.stepDeadline(r); deadline > m.Now {
 			due = min(due, deadline)
 		}

@@ -109,14 +109,7 @@ func (m *move) unwind() {
 	r.Undo, r.ByKey = Undoing, r.Phase != Done
 	r.ActionSent, r.Effort = r.Sent, Effort{Since: m.Now}
 	m.track(r)
-	m.arm(r, undoOp(r), m.Now)
-}
-
-func undoOp(r *Record) saga.Op {
-	if r.ByKey {
-		return saga.OpUndoByKey
-	}
-	return saga.OpUndo
+	m.arm(r, r.send(), m.Now)
 }
 
 func (m *move) undone(r *Record) {
@@ -153,7 +146,7 @@ func (m *move) halt(cause saga.Cause) CancelResult {
 
 func (e Cancelled) apply(m *move) error {
 	if e.Seen != nil {
-		if err := m.Stale(*e.Seen); err != nil {
+		if err := m.staleAsWhole(*e.Seen); err != nil {
 			return err
 		}
 	}

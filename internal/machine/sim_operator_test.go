@@ -42,7 +42,7 @@ func (s *sim) operate() {
 		if event.Force {
 			k.force = s.run.Revision
 		}
-		k.least, k.began = 0, 0
+		k.least, k.began, k.unsure = 0, 0, false
 	}
 	s.submit(event, func(_ machine.Reply, err error) {
 		// A retry that is not stuck may find its job claimed.
@@ -151,7 +151,7 @@ func sameState(a, b saga.StepRun) bool {
 func (s *sim) misbehave(in *instance) {
 	action := pick(s.dice, machine.Retry, machine.MarkDone, machine.MarkNotDone, machine.Abandon, "skip")
 	stale, unsigned, misfit := s.resolution(action, in.id), s.resolution(action, in.id), s.resolution(machine.MarkDone, in.id)
-	stale.Revision, stale.Reason = stale.Revision-1, ""
+	stale.Revision, stale.Reason = pick(s.dice, -1, stale.Revision+1), ""
 	unsigned.By.Actor = " "
 	s.refused(machine.ErrStale, stale)
 	s.refused(machine.ErrInvalid, unsigned)

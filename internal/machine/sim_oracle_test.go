@@ -48,7 +48,9 @@ type ledger struct {
 	// force is the revision at which an operator allowed one resend.
 	force                int64
 	probed, contradicted bool
-	op                   saga.Op
+	// unsure is set when an attempt may have had an effect, until an operator steps in.
+	unsure bool
+	op     saga.Op
 }
 
 func (s *sim) check(ok bool, problem string, args ...any) {
@@ -97,6 +99,7 @@ func (s *sim) count(c *call, e machine.Answered) {
 	if s.flush(); s.jobs[c.job.ID] != c.job || s.parked || !c.sends() || e.Outcome == saga.OutcomePostponed {
 		return
 	}
+	k.unsure = e.Outcome == saga.OutcomeUnknown || e.Outcome == saga.OutcomePending
 	if k.probed = false; k.began == 0 {
 		k.began = c.started
 	}
@@ -141,6 +144,8 @@ func (s *sim) checkCall(c *call) {
 	s.check(c.Key() == key, "%s is sent under the key %s", key, c.Key())
 	s.check(k.op == "" || k.op == c.Op, "%s was %s and is now %s", key, k.op, c.Op)
 	s.check(c.InDoubt || k.effectAt == 0 && !k.pending, "%s had an effect and is not in doubt", key)
+	s.check(policy.MaxAttempts > 1 || !k.unsure || !c.InDoubt, "%s allows one attempt and is sent again in doubt", key)
+	k.unsure = false
 	s.check(k.least < policy.MaxAttempts, "%s is sent with its attempts spent", key)
 	s.check(in.do.effectAt == 0 || !c.FirstSent.IsZero() && machine.At(c.FirstSent) <= in.do.effectAt, "%s had an effect before FirstSent", key)
 	if k.op = c.Op; undo {
@@ -244,7 +249,9 @@ func (s *sim) checkEntry(e machine.Entry) {
 		if s.stepRun(in.id).Undo && e.Kind == machine.EntryStuck {
 			k, policy = &in.undo, in.UndoRetry
 		}
-		s.check(k.most >= policy.MaxAttempts, "%s gave up with attempts left", in.id)
+		// An only attempt counts even if it was free.
+		sentOnce := policy.MaxAttempts == 1 && (s.stepRun(in.id).Attempts > 0 || s.stepRun(in.id).Undo)
+		s.check(k.most >= policy.MaxAttempts || sentOnce, "%s gave up with attempts left", in.id)
 	}
 	if e.Code == saga.CodeDeadline {
 		s.check(s.plan.Deadline > 0 && s.now >= s.state.StartAt.Add(s.plan.Deadline), "the deadline came early")
@@ -266,6 +273,9 @@ func (s *sim) checkState() {
 	for id, j := range s.jobs {
 		s.check(s.parked || s.state.Wants(id) && !hasJob[j.Step], "job %d was left behind", id)
 		hasJob[j.Step] = true
+	}
+	for _, id := range s.run.Owed {
+		s.check(s.byID[id] == nil || !s.byID[id].skipped, "%s is owed although its condition is false", id)
 	}
 	lockWait, stuck := false, 0
 	for _, at := range s.run.Steps {
@@ -325,7 +335,7 @@ func (s *sim) checkStep(in *instance, at saga.StepRun) {
 
 func (s *sim) checkEnding(ending saga.Status) {
 	owes := func(call string) bool {
-		return slices.ContainsFunc(s.run.Owed, func(owed string) bool {
+		return slices.ContainsFunc(slices.Concat(s.run.Owed, s.run.Undecided), func(owed string) bool {
 			// A fan-out whose list is not known stands for its items.
 			fan := s.byID[owed]
 			return owed == call || fan != nil && fan.Kind == saga.KindForEach && slices.Contains(s.byID[strings.TrimSuffix(call, ":undo")].after, fan)

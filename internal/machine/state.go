@@ -37,6 +37,9 @@ type State struct {
 	lists     map[string][]json.RawMessage // fan-out lists, split on first use
 	// damage says why the stored rows cannot be trusted.
 	damage string
+	// turned is the revision at which the saga's direction last changed, and shifted
+	// that of the last change that bears on the saga as a whole.
+	turned, shifted int64
 
 	draft draft
 }
@@ -90,7 +93,9 @@ func (s *State) Fold(row Row) {
 			s.Damage(fmt.Sprintf("revision %d names a step that the plan does not have", row.Revision))
 			continue
 		}
-		s.put(new(*r))
+		replaced := s.edit(r.ID)
+		*replaced = *r
+		s.track(replaced)
 	}
 	s.draft.rows = []Row{row}
 	s.Commit()
@@ -107,6 +112,7 @@ func (s *State) Commit() {
 			s.outputs[row.OutputOf] = row.Output
 		}
 	}
+	s.date()
 	s.resetDraft()
 }
 

@@ -50,7 +50,7 @@ func (s *State) Task(job int64, claimed, now Instant) *Task {
 // if it is not waiting.
 func (s *State) Woken(step string, now Instant) *Task {
 	r := s.records[step]
-	if r == nil || r.Phase != Active || r.Stuck != nil || r.Since > now || r.Op != saga.OpAccept && r.Op != saga.OpLocks {
+	if r == nil || r.Phase != Active || r.Stuck != nil || r.Since > max(now, s.updatedAt) || r.Op != saga.OpAccept && r.Op != saga.OpLocks {
 		return nil
 	}
 	return s.task(r, now, now)

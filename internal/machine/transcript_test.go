@@ -192,7 +192,11 @@ func (p *player) perform(cmd command) {
 	case "tick":
 		p.submit(machine.Ticked{OverdueAfter: time.Hour}, true)
 	case "cancel":
-		p.submit(machine.Cancelled{Reason: "not wanted"}, true)
+		event := machine.Cancelled{Reason: "not wanted"}
+		if cmd.options["revision"] != "" {
+			event.Seen = new(int64(cmd.number("revision", 0)))
+		}
+		p.submit(event, true)
 	case "break_lock":
 		p.submit(machine.LockBroken{Key: subject, Reason: "needed"}, true)
 	case "park":
@@ -261,7 +265,7 @@ func answerOf(cmd command, id string) saga.Answer {
 func (p *player) answer(c *call, cmd command) machine.Answered {
 	require.NotEmpty(p.t, cmd.word(2), "%s needs an outcome", c.StepID)
 	event := c.Answer(answerOf(cmd, c.StepID), c.job.claimed, c.started)
-	event.Interrupted = cmd.has("interrupted")
+	event.Interrupted, event.Free, event.Accepted = cmd.has("interrupted"), cmd.has("free"), cmd.has("accepted")
 	if c.Op == saga.OpLocks {
 		event.Locks = []saga.Lock{{Key: "seat", Token: 7, ExpiresAt: p.now.Add(p.state.Plan.LockTTL).Time()}}
 	}

@@ -3,7 +3,6 @@ package machine
 import (
 	"cmp"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/address"
@@ -120,10 +119,12 @@ func (s *State) Run() *saga.Run {
 		Overdue: s.head.overdue(), Trace: s.Trace,
 		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
 	}
-	if s.head.Abandoned != nil {
-		run.Owed = slices.Clone(s.head.Abandoned.Owed)
+	if left := s.head.Abandoned; left != nil {
+		// Format 1 stored both kinds in one list.
+		run.Owed, run.Undecided = s.sortOwed(left.Owed)
+		run.Undecided = append(run.Undecided, left.Undecided...)
 	} else if run.Status == saga.Stuck {
-		run.Owed = s.owed()
+		run.Owed, run.Undecided = s.owed()
 	}
 	if run.Status == saga.Stuck && s.Plan.Finally != nil {
 		run.Owed = append(run.Owed, saga.FinallyStep)

@@ -57,6 +57,8 @@ type Node struct {
 	Children []*Node
 	// Fans is how many fan-outs are around it.
 	Fans int
+	// InBranch means that other steps may run beside it.
+	InBranch bool
 }
 
 // New indexes a valid plan.
@@ -79,6 +81,7 @@ func (p *Plan) index(from *saga.PlanNode, parent *Node, position int) *Node {
 	}
 	if parent != nil {
 		n.Fans = parent.Fans
+		n.InBranch = parent.InBranch || parent.Kind == saga.KindParallel || parent.Kind == saga.KindForEach
 		if parent.Kind == saga.KindForEach {
 			n.Fans++
 		}

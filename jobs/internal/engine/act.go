@@ -61,7 +61,7 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 	}
 	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target {
 		choice, _ := h.state.Choose(decision.Action, decision.Step, e.clock.now()) // the machine reports that error
-		return target{h.def, h.state.Stale(decision.Revision), choice, allSecrets(h.state)}
+		return target{h.def, h.state.Stale(decision.Revision, decision.Action, decision.Step, e.clock.now()), choice, allSecrets(h.state)}
 	})
 	// Some decisions need the saga's code or its workers, which the machine cannot see.
 	switch {
