@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -239,6 +240,10 @@ func (e *Engine) EnqueueMany(ctx context.Context, conn store.Conn, reqs []saga.R
 		err = store.Atomically(ctx, conn, func() error { return enqueue(conn) })
 	default:
 		err = pgx.BeginTxFunc(ctx, e.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error { return enqueue(store.PGX(tx)) })
+		if errors.Is(err, machine.ErrConflict) {
+			// A rollback waits for nothing.
+			err = cmp.Or(db.Flush(ctx, reader), err)
+		}
 	}
 	if _, conflict := err.(*RequestError); err != nil && !conflict { //nolint:errorlint // a wrapped one could not be taken back
 		return nil, err
@@ -306,10 +311,14 @@ func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []inse
 		return nil, err
 	}
 	states, _, err := e.load(ctx, conn, ids...)
+	if err != nil {
+		return nil, err
+	}
 	for j, state := range states {
 		if state != nil {
 			runs[taken[j]] = state.Run()
 		}
 	}
-	return runs, err
+	// What was found may be a commit that no standby has yet.
+	return runs, e.idle.db.Flush(ctx, conn)
 }
