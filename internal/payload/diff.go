@@ -23,8 +23,8 @@ func Breaks(what string, wasRoot, nowRoot *Shape) (breaks []string) {
 			return
 		}
 		compared[[2]*Shape{was, now}] = true
-		if before, after := wasRoot.describe(was), nowRoot.describe(now); before != after {
-			add("%s was %s and is now %s", place(path), before, after)
+		if wasRoot.form(was) != nowRoot.form(now) {
+			add("%s was %s and is now %s", place(path), wasRoot.describe(was), nowRoot.describe(now))
 			return
 		}
 		if was.Type == ShapeNullable {

@@ -104,6 +104,20 @@ func (s *Shape) field(key string) int {
 	return folded
 }
 
+// form is describe for comparing: what a Go type is called is no part of its JSON.
+func (s *Shape) form(part *Shape) string {
+	switch part = s.resolve(part); part.Type {
+	case ShapeText, ShapeCustom:
+		return string(part.Type)
+	case ShapeMap:
+		return "map by " + s.form(part.Key)
+	case ShapeNullable, ShapeQuoted:
+		return string(part.Type) + " " + s.form(part.Elem)
+	default:
+		return s.describe(part)
+	}
+}
+
 // describe names part in a few words, leaving out what it contains.
 func (s *Shape) describe(part *Shape) string {
 	switch part = s.resolve(part); part.Type {
