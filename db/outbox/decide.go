@@ -60,7 +60,7 @@ func (o *Outbox) Discard(ctx context.Context, number int64, by By) error {
 }
 
 func (o *Outbox) decideOne(ctx context.Context, action Action, by By, change string, number int64) error {
-	moved, err := o.decide(ctx, action, by, change+` WHERE seq = $4`, number)
+	moved, err := o.decide(ctx, action, by, change+` WHERE seq = $5`, number)
 	if err == nil && moved == 0 {
 		return fmt.Errorf("%w under number %d; list the held events again", ErrNotHeld, number)
 	}
@@ -70,8 +70,8 @@ func (o *Outbox) decideOne(ctx context.Context, action Action, by By, change str
 const decideSQL = `
 WITH moved AS (%s RETURNING h.id, CASE WHEN $1::text = 'discarded' THEN to_json(h)::text END AS whole),
 noted AS (
-    INSERT INTO {{schema}}.outbox_decisions (action, actor, reason, events, event_id, discarded)
-    SELECT $1, $2, $3, count(*), CASE count(*) WHEN 1 THEN min(id) ELSE '' END, min(whole)::json
+    INSERT INTO {{schema}}.outbox_decisions (action, actor, reason, events, event_id, discarded, kept_for)
+    SELECT $1, $2, $3, count(*), CASE count(*) WHEN 1 THEN min(id) ELSE '' END, min(whole)::json, make_interval(secs => $4)
     FROM moved HAVING count(*) > 0
 )
 SELECT count(*) FROM moved`
@@ -81,7 +81,15 @@ func (o *Outbox) decide(ctx context.Context, action Action, by By, change string
 	if actor == "" || reason == "" {
 		return 0, errors.New("outbox: a decision needs an Actor and a Reason; set both")
 	}
-	return queryOne(ctx, o, pgx.RowTo[int], fmt.Sprintf(decideSQL, change), append([]any{string(action), actor, reason}, args...)...)
+	args = append([]any{string(action), actor, reason, o.cfg.KeepDecisions.Seconds()}, args...)
+	moved, err := queryOne(ctx, o, pgx.RowTo[int], fmt.Sprintf(decideSQL, change), args...)
+	if err != nil {
+		return 0, err
+	}
+	if err := o.flush(ctx); err != nil {
+		return 0, fmt.Errorf("outbox: the decision may not last, so list the held events again: %w", err)
+	}
+	return moved, nil
 }
 
 // Decisions lists what operators did, newest first.
@@ -96,8 +104,21 @@ const (
 	pruneBatch = 5000
 	pruneSQL   = `
 DELETE FROM {{schema}}.outbox_decisions WHERE number = ANY (ARRAY(
-    SELECT number FROM {{schema}}.outbox_decisions WHERE decided_at < now() - make_interval(secs => $1) LIMIT $2))`
+    SELECT number FROM {{schema}}.outbox_decisions WHERE decided_at < now() - greatest(kept_for, make_interval(secs => $1)) LIMIT $2))`
+	keepSQL = `
+UPDATE {{schema}}.outbox_decisions SET kept_for = make_interval(secs => $1) WHERE number = ANY (ARRAY(
+    SELECT number FROM {{schema}}.outbox_decisions WHERE kept_for < make_interval(secs => $1) FOR UPDATE SKIP LOCKED))`
 )
+
+// keep stops a relay with a shorter Config.KeepDecisions from pruning what this one keeps.
+func (o *Outbox) keep(ctx context.Context) {
+	for pause := time.Duration(0); sleep(ctx, pause); {
+		if pause = troublePause; o.migrated.Load() {
+			pause = pruneEvery
+			o.warn(ctx, "keeping decisions", o.exec(ctx, keepSQL, o.cfg.KeepDecisions.Seconds()))
+		}
+	}
+}
 
 // prune has only decisions to see to: an event's row goes when it is published.
 func (o *Outbox) prune(ctx context.Context) {

@@ -19,6 +19,12 @@ func (o *Outbox) Relay(ctx context.Context, publisher Publisher) error {
 	if publisher == nil {
 		return errors.New("outbox: the publisher is nil; pass one")
 	}
+	var keeping sync.WaitGroup
+	defer keeping.Wait()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	keeping.Go(func() { o.keep(ctx) })
+
 	holder := rand.Text()
 	for pause := time.Duration(0); sleep(ctx, pause); {
 		pause = o.leaseTick()

@@ -18,6 +18,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/oxbow/oxbow/db/internal/durable"
 	"github.com/oxbow/oxbow/internal/schema"
 )
 
@@ -46,7 +47,8 @@ type Config struct {
 	// Lease is how long a dead relay keeps the others waiting. The default is 5 seconds.
 	Lease time.Duration
 	// KeepDecisions is how long operators' decisions, and the events they
-	// discarded, are kept. The default is 30 days.
+	// discarded, are kept, unless the process that decided or a relay keeps them
+	// longer. The default is 30 days.
 	KeepDecisions time.Duration
 	// ShowPayloads has lists show payloads, masking only values with names like
 	// password or token. By default they are hidden whole, since JSON does not
@@ -62,6 +64,7 @@ type Outbox struct {
 	pool     *pgxpool.Pool
 	cfg      Config
 	migrated atomic.Bool
+	redial   durable.Redialer
 }
 
 // New returns the outbox in pool's database. It does not connect.
@@ -117,7 +120,18 @@ func query[T any](ctx context.Context, o *Outbox, scan pgx.RowToFunc[T], sql str
 		return nil, err
 	}
 	rows, _ := o.pool.Query(ctx, schema.Expand(sql, o.cfg.Schema), append([]any{pgx.QueryExecModeExec}, args...)...)
-	return pgx.CollectRows(rows, scan)
+	found, err := pgx.CollectRows(rows, scan)
+	o.redial.Notice(o.pool, err)
+	return found, err
+}
+
+// flush returns once all that has been read or written is durable.
+func (o *Outbox) flush(ctx context.Context) error {
+	err := o.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+		return durable.Flush(ctx, conn.Conn().PgConn(), schema.Expand(`{{schema}}.outbox_flush()`, o.cfg.Schema))
+	})
+	o.redial.Notice(o.pool, err)
+	return err
 }
 
 // queryOne is query for SQL that gives exactly one row.

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/oxbow/oxbow/internal/usercode"
 )
 
 // Publisher hands events to a broker.
@@ -101,8 +103,12 @@ func (r *relay) publishBatches(ctx context.Context, publisher BatchPublisher, qu
 		}
 		var results []error
 		err := r.call(ctx, func(ctx context.Context) error {
-			if results = publisher.PublishBatch(ctx, batch); results != nil && len(results) != len(batch) {
-				return fmt.Errorf("PublishBatch gave %d results for %d events; return one for each, or nil", len(results), len(batch))
+			given := publisher.PublishBatch(ctx, batch)
+			if given != nil && len(given) != len(batch) {
+				return fmt.Errorf("PublishBatch gave %d results for %d events; return one for each, or nil", len(given), len(batch))
+			}
+			for _, err := range given {
+				results = append(results, usercode.Error(err))
 			}
 			return nil
 		})
@@ -133,11 +139,11 @@ func (r *relay) call(ctx context.Context, publish func(context.Context) error) e
 		err := errors.New("the publisher ended its goroutine without returning")
 		defer func() {
 			if p := recover(); p != nil {
-				err = fmt.Errorf("the publisher panicked: %v", p)
+				err = fmt.Errorf("the publisher panicked: %s", usercode.Text(p))
 			}
 			result <- err
 		}()
-		err = publish(ctx)
+		err = usercode.Error(publish(ctx))
 	}()
 	select {
 	case err := <-result:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -161,7 +160,7 @@ func (o *Outbox) payloadShape() *payload.Shape {
 func (o *Outbox) errorText(err error, event *Event) string {
 	headers, _ := json.Marshal(event.Headers) // cannot fail on strings
 	secrets := append(payload.ByName.Secrets(headers), o.payloadShape().Secrets(event.Payload)...)
-	return storable(payload.Scrub(fmt.Sprint(err), secrets, maxErrorText)) // Sprint survives a nil pointer in err
+	return storable(payload.Scrub(err.Error(), secrets, maxErrorText))
 }
 
 func storable(text string) string {

@@ -81,7 +81,7 @@ func (r *relay) lap(ctx context.Context) (total tally, _ error) {
 		return total, err
 	}
 	for after := ""; after != last[0] && ctx.Err() == nil; {
-		events, err := fetch(ctx, r, scanEvent, nextSQL, after, last[0], r.cfg.BatchSize, eventsPerKey*r.cfg.BatchSize, maxBytes)
+		events, err := r.take(ctx, scanEvent, nextSQL, after, last[0], r.cfg.BatchSize, eventsPerKey*r.cfg.BatchSize, maxBytes)
 		if err != nil || len(events) == 0 {
 			return total, err
 		}
@@ -107,7 +107,7 @@ func (r *relay) lap(ctx context.Context) (total tally, _ error) {
 
 func (r *relay) retryHeld(ctx context.Context) {
 	for pause := time.Duration(0); sleep(ctx, pause); {
-		events, err := fetch(ctx, r, scanHeld, dueSQL, r.cfg.BatchSize, maxBytes)
+		events, err := r.take(ctx, scanHeld, dueSQL, r.cfg.BatchSize, maxBytes)
 		r.warn(ctx, "reading events to retry", err)
 		queues := byKey(events)
 		r.publishEach(ctx, queues)
@@ -120,6 +120,21 @@ func (r *relay) retryHeld(ctx context.Context) {
 			pause = 0
 		}
 	}
+}
+
+// take reads events to publish, and waits until they are durable. A commit shows
+// before that if its wait for the standby was cancelled, or it did not wait.
+func (r *relay) take(ctx context.Context, scan pgx.RowToFunc[HeldEvent], sql string, args ...any) ([]HeldEvent, error) {
+	events, err := fetch(ctx, r, scan, sql, args...)
+	if err != nil || len(events) == 0 {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
+	defer cancel()
+	if err := r.flush(ctx); err != nil {
+		return nil, err
+	}
+	return events, nil
 }
 
 func fetch[T any](ctx context.Context, r *relay, scan pgx.RowToFunc[T], sql string, args ...any) ([]T, error) {

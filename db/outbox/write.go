@@ -16,6 +16,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
+	"github.com/oxbow/oxbow/db/internal/durable"
 	"github.com/oxbow/oxbow/internal/schema"
 )
 
@@ -51,7 +52,8 @@ type Event struct {
 }
 
 // Write adds events to tx, to be published once it commits. If one is refused,
-// none is written and tx is still usable.
+// none is written and tx is still usable. Otherwise tx will commit synchronously,
+// even where synchronous_commit is off.
 //
 // Like an update of a row, it waits for any open transaction that has written
 // the same key. To avoid deadlocks, pass a transaction's events in one call.
@@ -73,9 +75,10 @@ func (o *Outbox) Write(ctx context.Context, tx pgx.Tx, events ...Event) error {
 			c.add(events[0])
 			events = events[1:]
 		}
-		_, err := tx.Exec(ctx, schema.Expand(`SELECT {{schema}}.outbox_write($1, $2, $3, $4, $5, $6, $7, $8)`, o.cfg.Schema),
+		_, err := tx.Exec(ctx, schema.Expand(`SELECT {{schema}}.outbox_write($1, $2, $3, $4, $5, $6, $7, $8), `+durable.Insist, o.cfg.Schema),
 			pgx.QueryExecModeExec, c.keys, c.ids, c.topics, c.versions, c.sagaIDs, c.stepKeys, c.headers, c.payloads)
 		if err != nil {
+			o.redial.Notice(o.pool, err)
 			return fmt.Errorf("outbox: writing events: %w", err)
 		}
 	}

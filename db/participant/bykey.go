@@ -3,7 +3,7 @@ package participant
 import (
 	"bytes"
 	"context"
-	"fmt"
+	"errors"
 
 	"github.com/jackc/pgx/v5"
 
@@ -28,11 +28,20 @@ func Do[Out any](ctx context.Context, g *Guard, req Request, action func(context
 	return act(ctx, g, req, action)
 }
 
-func act[Out any](ctx context.Context, g *Guard, req Request, action func(context.Context, pgx.Tx) (Out, error)) (out Out, err error) {
-	err = g.withKey(ctx, req, func(c *claim) (err error) {
-		out, err = actOnce(ctx, c, action)
+func act[Out any](ctx context.Context, g *Guard, req Request, action func(context.Context, pgx.Tx) (Out, error)) (Out, error) {
+	return answerWithKey(ctx, g, req, func(c *claim) (Out, error) { return actOnce(ctx, c, action) })
+}
+
+// answerWithKey is withKey for work with a reply, which is withheld if it could not be confirmed.
+func answerWithKey[Out any](ctx context.Context, g *Guard, req Request, work func(*claim) (Out, error)) (out Out, _ error) {
+	err := g.withKey(ctx, req, func(c *claim) (err error) {
+		out, err = work(c)
 		return err
 	})
+	if errors.Is(err, errUnconfirmed) {
+		var none Out
+		return none, err
+	}
 	return out, err
 }
 
@@ -135,21 +144,20 @@ func reverse[Out any](ctx context.Context, g *Guard, req Request, settled *Out, 
 //
 // If the key is no longer pending, Finish runs nothing and returns its answer,
 // which is [ErrUndone] if the undo came first.
-func Finish[Out any](ctx context.Context, g *Guard, key string, finish func(ctx context.Context, tx pgx.Tx, accepted Out) (Out, error)) (final Out, err error) {
+func Finish[Out any](ctx context.Context, g *Guard, key string, finish func(ctx context.Context, tx pgx.Tx, accepted Out) (Out, error)) (none Out, _ error) {
 	if err := checkKey(key); err != nil {
-		return final, err
+		return none, err
 	}
-	err = g.withKey(ctx, Request{Key: key}, func(c *claim) (err error) {
+	return answerWithKey(ctx, g, Request{Key: key}, func(c *claim) (none Out, _ error) {
 		if c.stored.state == absent {
-			return invalid("the guard has no record of the key: only a call that Do left pending can be finished")
+			return none, invalid("the guard has no record of the key: only a call that Do left pending can be finished")
 		}
 		if c.stored.state != pending {
-			final, err = replay[Out](c.stored)
-			return err
+			return replay[Out](c.stored)
 		}
 		out, err := decode[Out](c.stored.reply)
 		if err != nil {
-			return err
+			return none, err
 		}
 		result := c.run(ctx, func(tx pgx.Tx) (err error) {
 			out, err = finish(ctx, tx, out)
@@ -157,15 +165,13 @@ func Finish[Out any](ctx context.Context, g *Guard, key string, finish func(ctx 
 		})
 		answer := saga.AnswerOf(result)
 		if answer.Outcome != saga.OutcomeDone && answer.Outcome != saga.OutcomeFailed {
-			return rolledBack(result)
+			return none, rolledBack(result)
 		}
 		if err := store(ctx, c, out, answer); err != nil {
-			return err
+			return none, err
 		}
-		final = out
-		return result
+		return out, result
 	})
-	return final, err
 }
 
 // Lookup returns the stored answer for the request's key, whatever its Body,
@@ -182,13 +188,16 @@ func Lookup[Out any](ctx context.Context, g *Guard, req Request) (*Out, error) {
 	defer g.release(conn)
 	var c claim
 	if err := c.scan(conn.QueryRow(ctx, g.sql.read, req.Key, req.FirstSent)); err != nil {
-		return nil, saga.Postpone(fmt.Errorf("participant: reading the key: %w", err), troubleWait)
+		return nil, g.trouble("reading the key", err)
 	}
 	if c.stored.state == absent {
 		if c.purged {
 			return nil, ErrPurged
 		}
 		return nil, nil
+	}
+	if err := g.confirm(ctx, conn); err != nil {
+		return nil, err
 	}
 	out, err := replay[Out](c.stored)
 	if c.stored.reply == nil {

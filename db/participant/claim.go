@@ -14,6 +14,8 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/oxbow/oxbow/db/internal/durable"
+	"github.com/oxbow/oxbow/internal/usercode"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -27,7 +29,7 @@ const (
 
 // claim is a transaction that holds one key.
 type claim struct {
-	sql  *statements
+	*Guard
 	conn *pgxpool.Conn
 	tx   pgx.Tx
 	req  Request
@@ -35,6 +37,9 @@ type claim struct {
 	stored record
 	// purged says that a missing row proves nothing.
 	purged bool
+	// ran says that the answer is business code's, and not the stored one.
+	ran                  bool
+	readOnly, hasStandby bool
 }
 
 // withKey runs work while it holds the request's key, and rolls back unless work
@@ -45,7 +50,7 @@ func (g *Guard) withKey(ctx context.Context, req Request, work func(*claim) erro
 		return err
 	}
 	defer g.release(conn)
-	c := &claim{sql: &g.sql, conn: conn, req: req}
+	c := &claim{Guard: g, conn: conn, req: req}
 	defer c.rollback(ctx)
 	for range triesInPlace {
 		if err = c.begin(ctx); err != nil {
@@ -55,16 +60,33 @@ func (g *Guard) withKey(ctx context.Context, req Request, work func(*claim) erro
 			break
 		}
 	}
-	if c.rollback(ctx); !conn.Conn().IsClosed() {
+	if c.rollback(ctx); c.stored.state != absent && !c.ran {
+		if err := g.confirm(ctx, conn); err != nil {
+			return err
+		}
+	}
+	if !conn.Conn().IsClosed() {
 		g.pruning.written.Add(1)
 		g.pruneIfDue(ctx, conn)
 	}
 	return err
 }
 
+// confirm waits until a row that was read is durable. Its writer may have given
+// up on the standby, which leaves the row visible here all the same.
+func (g *Guard) confirm(ctx context.Context, conn *pgxpool.Conn) error {
+	ctx, cancel := patience(ctx)
+	defer cancel()
+	if err := durable.Flush(ctx, conn.Conn().PgConn(), g.sql.flush); err != nil {
+		return g.trouble("repeating an answer", fmt.Errorf("%w: %w", errUnconfirmed, err))
+	}
+	return nil
+}
+
 // begin starts afresh, takes the key and reads its row, in one round trip.
 func (c *claim) begin(ctx context.Context) error {
 	c.rollback(ctx)
+	c.ran = false
 	idle := defaultIdle
 	if deadline, ok := ctx.Deadline(); ok {
 		idle = max(0, time.Until(deadline))
@@ -86,11 +108,18 @@ func (c *claim) begin(ctx context.Context) error {
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return saga.Postpone(ErrBusy, troubleWait)
 	}
-	return saga.Postpone(fmt.Errorf("participant: claiming the key: %w", err), troubleWait)
+	if c.conn.Conn().PgConn().ParameterStatus("in_hot_standby") == "on" {
+		err = durable.ErrReadOnly // a standby refuses even to read at SERIALIZABLE
+	}
+	return c.trouble("claiming the key", err)
 }
 
 func (c *claim) scan(row pgx.Row) error {
-	return row.Scan(&c.stored.state, &c.stored.fingerprint, &c.stored.reply, &c.stored.verdict, &c.purged)
+	err := row.Scan(&c.stored.state, &c.stored.fingerprint, &c.stored.reply, &c.stored.verdict, &c.purged, &c.readOnly, &c.hasStandby)
+	if err == nil && c.readOnly {
+		return durable.ErrReadOnly
+	}
+	return err
 }
 
 // rollback may fail: the pool drops a connection that is still in a transaction.
@@ -110,7 +139,8 @@ func (c *claim) rollback(ctx context.Context) {
 func (c *claim) run(ctx context.Context, business func(pgx.Tx) error) error {
 	lent := &lentTx{tx: c.tx}
 	defer lent.returned.Store(true)
-	err := business(lent)
+	c.ran = true
+	err := usercode.Error(business(lent))
 
 	conn := c.conn.Conn().PgConn()
 	timedOut := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, context.Canceled) || sqlState(err) == idleTooLong
@@ -144,17 +174,24 @@ func rolledBack(err error) error {
 	}
 }
 
-// commit writes the key's row and commits, in one round trip.
+// commit writes the key's row and commits, in one round trip unless there
+// is a standby to hear from.
 func (c *claim) commit(ctx context.Context, r record) error {
 	var b pgx.Batch
 	b.Queue(unsealSQL)
+	b.Queue(c.sql.keep, c.cfg.Retention.Microseconds(), c.req.FirstSent)
 	if c.stored.state == absent {
 		b.Queue(c.sql.insert, c.req.Key, r.state, r.reply, r.verdict, c.req.fingerprint(), c.req.FirstSent)
 	} else {
 		b.Queue(c.sql.update, c.req.Key, r.state, r.reply, r.verdict)
 	}
-	b.Queue("COMMIT")
+	if !c.hasStandby {
+		b.Queue("COMMIT")
+	}
 	err := c.conn.Conn().SendBatch(ctx, &b).Close()
+	if err == nil && c.hasStandby {
+		err = durable.Commit(ctx, c.conn.Conn().PgConn())
+	}
 	if err == nil {
 		return nil
 	}

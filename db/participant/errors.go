@@ -28,8 +28,9 @@ var (
 	ErrTxOwned = errors.New("participant: only the guard may end its transaction: return nil to commit, or an error to roll back")
 
 	// errEnded is unknown, since SQL sent behind a ROLLBACK commits by itself.
-	errEnded    = fmt.Errorf("the handler sent COMMIT or ROLLBACK: %w", ErrTxOwned)
-	errConflict = errors.New("participant: the transaction collided with another and was rolled back")
+	errEnded       = fmt.Errorf("the handler sent COMMIT or ROLLBACK: %w", ErrTxOwned)
+	errUnconfirmed = errors.New("it is not known to be durable")
+	errConflict    = errors.New("participant: the transaction collided with another and was rolled back")
 )
 
 // The SQLSTATEs that the guard tells apart.

@@ -15,7 +15,8 @@ import (
 // [saga.Call.Locks], or some of them, before the change that they protect, and
 // return its error.
 //
-// It records each lock's token in tx. If a higher one has been recorded for the
+// It records each lock's token in tx, which then commits synchronously whatever
+// the database's setting. If a higher one has been recorded for the
 // same key, it returns a definite refusal with code [saga.CodeLockLost]. Until tx
 // ends, other transactions that fence the same key wait. Tokens are pruned with
 // the guard's other rows, and a lock that expired before that is refused too.
@@ -37,6 +38,7 @@ func (g *Guard) Fence(ctx context.Context, tx pgx.Tx, locks ...saga.Lock) error 
 			return invalid(fmt.Sprintf("lock %q lacks its token or expiry: pass it as it is in Call.Locks", lock.Key))
 		}
 		var highest int64
+		b.Queue(g.sql.keep, g.cfg.Retention.Microseconds(), lock.ExpiresAt)
 		b.Queue(g.sql.fence, lock.Key, lock.Token, lock.ExpiresAt).QueryRow(func(row pgx.Row) error { return row.Scan(&highest) })
 		// Read second, so that it covers a purge that the write waited for.
 		b.Queue(g.sql.horizon, lock.ExpiresAt).QueryRow(func(row pgx.Row) error {
@@ -48,7 +50,9 @@ func (g *Guard) Fence(ctx context.Context, tx pgx.Tx, locks ...saga.Lock) error 
 			return err
 		})
 	}
-	if err := tx.SendBatch(ctx, &b).Close(); err != nil {
+	if err := tx.SendBatch(ctx, &b).Close(); g.redial.Notice(g.pool, err) {
+		return g.trouble("checking lock tokens", err)
+	} else if err != nil {
 		return fmt.Errorf("participant: checking lock tokens: %w", err)
 	}
 	if lost != nil {

@@ -20,6 +20,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/oxbow/oxbow/db/internal/durable"
 	"github.com/oxbow/oxbow/internal/schema"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -37,7 +38,7 @@ type Config struct {
 	// Schema holds the guard's tables. It defaults to "oxbow".
 	Schema string
 	// Retention is how long a call is remembered. A retry or undo that comes
-	// later gets [ErrPurged]. Among guards that share a schema the shortest
+	// later gets [ErrPurged]. Among guards that write to one schema the longest
 	// holds. It defaults to 90 days.
 	Retention time.Duration
 	// Logger hears of failures to prune. It defaults to [slog.Default].
@@ -56,6 +57,7 @@ type Guard struct {
 	slots   chan struct{}
 	checked atomic.Bool
 	pruning pace
+	redial  durable.Redialer
 }
 
 // NewGuard returns a guard on pool. It does no I/O, and a mistake in cfg is
@@ -127,6 +129,12 @@ func (g *Guard) acquire(ctx context.Context) (*pgxpool.Conn, error) {
 func (g *Guard) release(conn *pgxpool.Conn) {
 	conn.Release()
 	<-g.slots
+}
+
+// trouble postpones a call that the database could not serve.
+func (g *Guard) trouble(doing string, err error) error {
+	g.redial.Notice(g.pool, err)
+	return saga.Postpone(fmt.Errorf("participant: %s: %w", doing, err), troubleWait)
 }
 
 func (g *Guard) noConnection(err error) error {

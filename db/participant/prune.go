@@ -3,7 +3,6 @@ package participant
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -71,8 +70,8 @@ func (g *Guard) pruneIfDue(ctx context.Context, db batcher) {
 	}
 }
 
-// Prune deletes every record past [Config.Retention], in small batches, and
-// returns how many. Calls do this as they go, so it is needed only to empty a
+// Prune deletes every record past [Config.Retention], unless another guard's
+// is longer, and returns how many. Calls do this as they go, so it is needed only to empty a
 // guard that gets no more of them.
 func (g *Guard) Prune(ctx context.Context) (total int64, _ error) {
 	for {
@@ -99,7 +98,7 @@ func (g *Guard) pruneOnce(ctx context.Context, db batcher, timeout time.Duration
 		QueryRow(func(row pgx.Row) error { return row.Scan(&deleted) })
 	b.Queue("COMMIT")
 	if err := db.SendBatch(ctx, &b).Close(); err != nil {
-		return 0, fmt.Errorf("participant: pruning: %w", err)
+		return 0, g.trouble("pruning", err)
 	}
 	return deleted, nil
 }

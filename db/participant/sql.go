@@ -1,6 +1,9 @@
 package participant
 
-import "github.com/oxbow/oxbow/internal/schema"
+import (
+	"github.com/oxbow/oxbow/db/internal/durable"
+	"github.com/oxbow/oxbow/internal/schema"
+)
 
 // An advisory lock stands for the key's row, which is then written only once.
 // The timeout frees the key when its holder freezes.
@@ -11,7 +14,8 @@ SELECT pg_advisory_xact_lock(hashtextextended('{{schema_name}} ' || $1::text, 0)
 // One statement has one snapshot, and a purge moves the horizon in the commit
 // that deletes the rows: a call sees its row or the horizon that covers it.
 const readSQL = `
-SELECT coalesce(r.state, ''), r.fingerprint, r.reply, r.verdict, $2::timestamptz <= h.purged_to
+SELECT coalesce(r.state, ''), r.fingerprint, r.reply, r.verdict, $2::timestamptz <= h.purged_to,
+    current_setting('transaction_read_only')::boolean, ` + durable.HasStandby + `
 FROM {{schema}}.purge_horizon h
 LEFT JOIN {{schema}}.processed_requests r ON r.key = $1::text
 LIMIT 1`
@@ -22,6 +26,10 @@ const (
 	sealSQL   = `DECLARE oxbow_guard CURSOR WITH HOLD FOR SELECT current_setting('only the guard may commit this transaction')`
 	unsealSQL = `CLOSE oxbow_guard`
 )
+
+// keepSQL goes with every write. It takes the retention in microseconds, and the
+// time that it counts from.
+const keepSQL = `SELECT {{schema}}.guard_keep($1::bigint * interval '1 microsecond', $2::timestamptz), ` + durable.Insist
 
 const insertSQL = `
 INSERT INTO {{schema}}.processed_requests (key, state, reply, verdict, fingerprint, kept_from)
@@ -37,21 +45,25 @@ ON CONFLICT (key) DO UPDATE
 SET token = greatest(f.token, excluded.token), kept_from = greatest(f.kept_from, excluded.kept_from)
 RETURNING token`
 
+const flushSQL = `{{schema}}.guard_flush()`
+
 const horizonSQL = `SELECT $1::timestamptz <= purged_to FROM {{schema}}.purge_horizon`
 
 // pruneSQL takes the retention and the horizon's margin in microseconds, and
 // the most rows to delete from each table.
 const pruneSQL = `
-WITH requests AS (
+WITH expiry AS MATERIALIZED (
+    SELECT now() - {{schema}}.guard_retention($1::bigint * interval '1 microsecond')
+), requests AS (
     DELETE FROM {{schema}}.processed_requests WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM {{schema}}.processed_requests
-        WHERE kept_from < now() - $1::bigint * interval '1 microsecond'
+        WHERE kept_from < (TABLE expiry)
         ORDER BY kept_from LIMIT $3::integer FOR UPDATE SKIP LOCKED))
     RETURNING kept_from
 ), fences AS (
     DELETE FROM {{schema}}.fences WHERE ctid = ANY (ARRAY(
         SELECT ctid FROM {{schema}}.fences
-        WHERE kept_from < now() - $1::bigint * interval '1 microsecond'
+        WHERE kept_from < (TABLE expiry)
         ORDER BY kept_from LIMIT $3::integer FOR UPDATE SKIP LOCKED))
     RETURNING kept_from
 ), gone AS (
@@ -69,9 +81,9 @@ const pruneSettingsSQL = `
 SELECT set_config('statement_timeout', $1::text, true), set_config('jit', 'off', true),
     set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)`
 
-type statements struct{ lock, read, insert, update, fence, horizon, prune string }
+type statements struct{ lock, read, keep, insert, update, fence, horizon, prune, flush string }
 
 func statementsFor(name string) statements {
 	in := func(sql string) string { return schema.Expand(sql, name) }
-	return statements{in(lockSQL), in(readSQL), in(insertSQL), in(updateSQL), in(fenceSQL), in(horizonSQL), in(pruneSQL)}
+	return statements{in(lockSQL), in(readSQL), in(keepSQL), in(insertSQL), in(updateSQL), in(fenceSQL), in(horizonSQL), in(pruneSQL), in(flushSQL)}
 }
