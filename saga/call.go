@@ -2,6 +2,7 @@ package saga
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -57,6 +58,17 @@ type Lock struct {
 // UUID returns Key as a version 4 UUID, for a provider that takes nothing else or
 // limits a key's length. It too is the same on every attempt, and Settle takes it.
 func (c Call[In]) UUID() string { return address.UUID(c.Key) }
+
+// CheckKey is [Step.KeyTTL] for a client library, which knows how long its service
+// remembers a key but does not build the step. If the call must not be sent, it
+// returns an error for the handler to return, and the saga is stuck.
+func (c Call[In]) CheckKey(ttl time.Duration) error {
+	if c.scope == nil || ttl <= 0 || c.scope.KeyAge < ttl {
+		return nil
+	}
+	err := fmt.Errorf("the call is in doubt and was first sent over %v ago, so the service may have forgotten its key", ttl)
+	return &marked{err: err, outcome: OutcomeNoEffect, code: CodeKeyExpired}
+}
 
 // Token returns the fencing token of the lock on key, or 0 if the saga did not
 // take that lock.

@@ -57,6 +57,8 @@ type Invocation struct {
 	FirstSent         time.Time
 	Locks             []Lock
 	Input             json.RawMessage
+	// KeyAge is how long the service must have remembered a key for the call to be safe.
+	KeyAge time.Duration
 	// Payload is the result being undone, or the signal being accepted.
 	Payload json.RawMessage
 	// Status and Cause are the ending that Finally is told.

@@ -32,6 +32,8 @@ type Answer struct {
 	Wait time.Duration
 	// Accepted marks a pending call that must not be sent again.
 	Accepted bool
+	// Unconfirmed marks an unknown that is a refusal of this attempt alone.
+	Unconfirmed bool
 }
 
 // Fail reports a definite refusal: nothing sent under this key had an effect.
@@ -41,6 +43,13 @@ func Fail(err error) error { return FailCode(CodeRefused, err) }
 // FailCode is [Fail] with a code for [Cause.Code].
 func FailCode(code string, err error) error {
 	return &marked{err: orText(err, "refused"), outcome: OutcomeFailed, code: cmp.Or(code, CodeRefused)}
+}
+
+// Unconfirmed is [FailCode] for a refusal that may speak for this attempt alone,
+// as "already captured" does. On a step in doubt it counts only once the step's
+// probe has found nothing. With no probe, and for an undo, it is then unknown.
+func Unconfirmed(code string, err error) error {
+	return &marked{err: orText(err, "refused"), outcome: OutcomeUnknown, code: cmp.Or(code, CodeRefused), unconfirmed: true}
 }
 
 // NoEffect reports that this attempt did nothing: no connection, a 401, a 429.
@@ -94,7 +103,7 @@ func classify(err error) Answer {
 		answer := classify(e.err)
 		answer.Wait = max(answer.Wait, e.wait)
 		if e.outcome != "" {
-			answer.Outcome, answer.Code, answer.Accepted = e.outcome, e.code, e.accepted
+			answer.Outcome, answer.Code, answer.Accepted, answer.Unconfirmed = e.outcome, e.code, e.accepted, e.unconfirmed
 		}
 		return answer
 	case interface{ Unwrap() error }:
@@ -105,8 +114,8 @@ func classify(err error) Answer {
 			answer := classify(part)
 			if i == 0 {
 				joined = answer
-			} else if answer.Outcome != joined.Outcome {
-				joined.Outcome, joined.Code = OutcomeUnknown, ""
+			} else if answer.Outcome != joined.Outcome || answer.Unconfirmed != joined.Unconfirmed {
+				joined.Outcome, joined.Code, joined.Unconfirmed = OutcomeUnknown, "", false
 			}
 			joined.Wait, joined.Accepted = max(joined.Wait, answer.Wait), joined.Accepted || answer.Accepted
 		}
@@ -116,11 +125,12 @@ func classify(err error) Answer {
 }
 
 type marked struct {
-	err      error
-	outcome  Outcome
-	code     string
-	wait     time.Duration
-	accepted bool
+	err         error
+	outcome     Outcome
+	code        string
+	wait        time.Duration
+	accepted    bool
+	unconfirmed bool
 }
 
 func (m *marked) Error() string { return m.err.Error() }

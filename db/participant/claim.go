@@ -181,7 +181,7 @@ func (c *claim) commit(ctx context.Context, r record) error {
 	b.Queue(unsealSQL)
 	b.Queue(c.sql.keep, c.cfg.Retention.Microseconds(), c.req.FirstSent)
 	if c.stored.state == absent {
-		b.Queue(c.sql.insert, c.req.Key, r.state, r.reply, r.verdict, c.req.fingerprint(), c.req.FirstSent)
+		b.Queue(c.sql.insert, c.req.Key, r.state, r.reply, r.verdict, c.req.fingerprint(), c.req.keptFrom())
 	} else {
 		b.Queue(c.sql.update, c.req.Key, r.state, r.reply, r.verdict)
 	}

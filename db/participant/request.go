@@ -7,6 +7,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -23,8 +25,7 @@ type Request struct {
 	Key string
 	// FirstSent is when the caller first sent the action, by the caller's clock:
 	// [saga.Call.FirstSent]. It tells a new call from one whose record has been
-	// pruned. If the caller cannot say, pass time.Now(); a repeat that comes
-	// after [Config.Retention] then runs again.
+	// pruned. If the caller cannot say, pass time.Now() and set Keep.
 	FirstSent time.Time
 	// Body, if given, must be the same each time, or [Do] returns [ErrMismatch].
 	// Only a hash of it is stored.
@@ -32,6 +33,16 @@ type Request struct {
 	// MustSucceed marks an action that is retried until it works, as after a
 	// saga's pivot. Its refusals are not stored.
 	MustSucceed bool
+	// Keep exempts the record from pruning.
+	Keep bool
+}
+
+// keptFrom is the earliest time from which the record's retention may count.
+func (r Request) keptFrom() pgtype.Timestamptz {
+	if r.Keep {
+		return pgtype.Timestamptz{InfinityModifier: pgtype.Infinity, Valid: true}
+	}
+	return pgtype.Timestamptz{Time: r.FirstSent, Valid: true}
 }
 
 func (r Request) fingerprint() []byte {

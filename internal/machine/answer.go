@@ -8,6 +8,9 @@ import (
 )
 
 func (e Answered) apply(m *move) error {
+	if e.Unconfirmed && m.takesUnconfirmed(e) {
+		e.Outcome = saga.OutcomeFailed
+	}
 	if e.definite() {
 		// A deadline that passed during the call is judged with the call in flight.
 		m.watchClock()
@@ -25,6 +28,16 @@ func (e Answered) apply(m *move) error {
 		m.decided(r, e)
 	}
 	return nil
+}
+
+// takesUnconfirmed reports whether a refusal of one attempt can pass for a Fail:
+// there is no other attempt to fear, or the probe will be asked about it.
+func (m *move) takesUnconfirmed(e Answered) bool {
+	r := m.records[e.Step]
+	if r == nil || e.Op == saga.OpProbe || !r.awaits(e.Op.IsUndo()) {
+		return false
+	}
+	return !r.Doubt || e.Op == saga.OpDo && m.node(r).Probe
 }
 
 func (e Answered) definite() bool {
@@ -67,6 +80,10 @@ func (m *move) called(r *Record, e Answered) {
 		}
 		m.stick(r, saga.CodeBroken, e.Message)
 	case saga.OutcomeNoEffect, saga.OutcomePostponed:
+		if e.Code == saga.CodeKeyExpired {
+			m.stick(r, e.Code, e.Message)
+			break
+		}
 		m.tryAgain(r, e)
 	default:
 		if !probe {

@@ -56,6 +56,9 @@ func (s *State) choicesFor(r *Record, now Instant) []Choice {
 	case s.keyExpired(r, now):
 		retry.NeedsForce = true
 		retry.Effect = fmt.Sprintf("The call was first sent over %v ago, so the service may have forgotten its key and could act a second time, or miss what there is to undo. Check with the service before you force it.", n.KeyTTL)
+	case r.Stuck != nil && r.Stuck.Code == saga.CodeKeyExpired: // by the handler's own, shorter limit
+		retry.NeedsForce = true
+		retry.Effect = "The service may have forgotten the call's key and could act a second time. Check with the service before you force it."
 	case r.Doubt && s.onceOnly(r):
 		retry.Effect = "Sends the call again. The step allows one attempt, so the service may act a second time. Check with it first."
 	}

@@ -107,14 +107,30 @@ func (s *State) keyExpired(r *Record, now Instant) bool {
 }
 
 func (s *State) keyExpires(r *Record) Instant {
-	ttl, expires := s.node(r).KeyTTL, never
+	if sent := r.keySent(); sent != never {
+		return sent.Add(s.node(r).KeyTTL)
+	}
+	return never
+}
+
+// keySent is when the oldest key that r's next call counts on was first sent.
+func (r *Record) keySent() Instant {
+	sent := never
 	if r.Doubt {
-		expires = r.Sent.Add(ttl)
+		sent = r.Sent
 	}
 	if r.Undo == Undoing && r.ByKey && r.Phase != Failed {
-		expires = min(expires, r.ActionSent.Add(ttl))
+		sent = min(sent, r.ActionSent)
 	}
-	return expires
+	return sent
+}
+
+// keyAge is zero for a call that an operator or the step's probe has let through.
+func (s *State) keyAge(r *Record, now Instant) time.Duration {
+	if !r.sends() || r.Forced || r.Op == saga.OpDo && s.node(r).Probe {
+		return 0
+	}
+	return now.Sub(min(r.keySent(), now))
 }
 
 // rest decides what follows for r, which has no job, and schedules it for due.

@@ -65,7 +65,7 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 		Invocation: saga.Invocation{
 			Op: r.Op, SagaID: s.ID, Ref: s.Ref, Step: n.ID, Index: address.Index(r.ID),
 			Attempt: r.Attempts + 1, InDoubt: r.Doubt, FirstSent: earliest(r.Sent, claimed).Time(),
-			Input: s.inputOf(n, address.Path(r.ID)), Locks: s.locks(),
+			Input: s.inputOf(n, address.Path(r.ID)), Locks: s.locks(), KeyAge: s.keyAge(r, now),
 		},
 		StepID: r.ID, Turn: r.Turn, Node: n, Timeout: n.Timeout,
 		Solo: r.suspect(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
