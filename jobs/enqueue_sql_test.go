@@ -115,7 +115,7 @@ func TestPlainSQLAcceptsAndRefusesWhatTheClientDoes(t *testing.T) {
 		var id, refusal string
 		var created bool
 		require.NoError(t, tx.QueryRow(t.Context(), `
-			SELECT coalesce(id::text, ''), created, coalesce(error, '') FROM oxbow.enqueue($1, $2, nullif($3, '')::jsonb, $4, $5)`,
+			SELECT coalesce(id::text, ''), created, coalesce(error, '') FROM oxbow.enqueue($1, $2, nullif($3, '')::jsonb, $4, $5, raise_errors => false)`,
 			req.Name, req.Ref, string(req.Input), req.Version, req.StartAt).Scan(&id, &created, &refusal), name)
 		run, err := client.EnqueueTx(t.Context(), tx, req)
 		if test.refusal == "" {
@@ -134,13 +134,23 @@ func TestPlainSQLAcceptsAndRefusesWhatTheClientDoes(t *testing.T) {
 	}
 }
 
+func TestARefusalInPlainSQLFailsTheCallersTransaction(t *testing.T) {
+	t.Parallel()
+	pool := clienttest.Pool(t)
+	exec(t, pool, `CREATE TABLE orders (id integer)`)
+	_, err := pool.Exec(t.Context(), `INSERT INTO orders VALUES (1); SELECT oxbow.enqueue('typo', 'order-1', '{}')`)
+	require.ErrorContains(t, err, "oxbow: unknown saga 'typo'")
+	require.ErrorContains(t, err, "22023")
+	require.Zero(t, clienttest.Count(t, pool, `SELECT count(*) FROM orders`))
+}
+
 func TestPlainSQLMeasuresLargeInputWithoutTheSpacesThatPostgresAdds(t *testing.T) {
 	t.Parallel()
 	pool := clienttest.Pool(t)
 	_, err := clienttest.New(t, pool, clienttest.Sagas(saga.Define("buy", 1, (&diary{}).step("a")))).Plan(t.Context(), "buy", 1)
 	require.NoError(t, err)
 	// Each item is four bytes, with its comma.
-	enqueue := `SELECT count(id) FROM oxbow.enqueue('buy', $1::integer::text, to_jsonb(array_fill(' '::text, ARRAY[$1::integer])))`
+	enqueue := `SELECT count(id) FROM oxbow.enqueue('buy', $1::integer::text, to_jsonb(array_fill(' '::text, ARRAY[$1::integer])), raise_errors => false)`
 	require.Equal(t, 1, clienttest.Count(t, pool, enqueue, 1<<18-1))
 	require.Zero(t, clienttest.Count(t, pool, enqueue, 1<<18))
 }
