@@ -6,5 +6,5 @@ import "context"
 // that it could see is as durable as a commit is. Call it before acknowledging
 // a request by what was read alone, such as a repeat.
 func (s *Store) Flush(ctx context.Context, conn Conn) error {
-	return s.run(ctx, conn, `SELECT {{schema}}.flush()::text`)
+	return s.run(ctx, conn, `SELECT FROM {{schema}}.flush()`)
 }
