@@ -48,6 +48,8 @@ type BulkStart struct {
 	Rate float64
 	// Output is the result that [BulkMarkDone] gives every saga.
 	Output json.RawMessage
+	// AllowEmpty confirms an Output that would be [ErrEmptyOutput].
+	AllowEmpty bool
 }
 
 // StartBulk sets a preview going and returns at once. Any started client carries
@@ -68,7 +70,7 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 	case draft.Total == 0:
 		err = fmt.Errorf("%w: the preview holds no sagas; change the filter and preview again", ErrInvalid)
 	case draft.Action == string(BulkMarkDone):
-		err = c.checkBulkOutput(ctx, db, id, start.Output)
+		err = c.checkBulkOutput(ctx, db, id, start)
 	case len(start.Output) > 0:
 		err = fmt.Errorf("%w: only mark_done takes an output", ErrInvalid)
 	}
@@ -86,7 +88,8 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 }
 
 // checkBulkOutput refuses at the door what would be refused for every saga.
-func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64, output json.RawMessage) error {
+func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64, start BulkStart) error {
+	output := start.Output
 	if limit := c.engine.Config().Limits.Output; len(output) > limit {
 		return fmt.Errorf("%w: the output is %d bytes and Limits.Output is %d", ErrLimit, len(output), limit)
 	}
@@ -117,7 +120,7 @@ func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64,
 	if err := cmp.Or(preview.Output.Check(output), payload.CheckUnmasked((*payload.Shape)(preview.Output), output)); err != nil {
 		return fmt.Errorf("%w: the output does not fit the step: %w", ErrShape, err)
 	}
-	return nil
+	return engine.CheckFilled((*payload.Shape)(preview.Output), output, start.AllowEmpty)
 }
 
 // StopBulk lets a bulk action take no more sagas. Those of the last tenth of a

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/address"
@@ -105,6 +106,9 @@ func (req BulkRequest) choose(ctx context.Context, db *store.Store) (sagas []See
 		return nil, "", fmt.Errorf("%w: a bulk action takes up to %d sagas; split the selection", ErrLimit, maxBulk)
 	case req.Filter != nil:
 		if err = req.Filter.check(); err == nil {
+			err = req.Filter.checkSearch(ctx, db)
+		}
+		if err == nil {
 			sagas, err = db.Unfinished(ctx, store.Filter(*req.Filter), maxBulk+1)
 		}
 		return sagas, req.Filter.String(), err
@@ -120,6 +124,20 @@ func (req BulkRequest) choose(ctx context.Context, db *store.Store) (sagas []See
 		}
 	}
 	return sagas, "a selection", nil
+}
+
+// checkSearch refuses to act on a search that could mean either of two sagas, or that only resembles an ID.
+func (f Filter) checkSearch(ctx context.Context, db *store.Store) error {
+	if f.Search == "" {
+		return nil
+	}
+	found, _, err := db.List(ctx, store.Filter{Search: f.Search, Name: f.Name}, "", false, maxPageSize)
+	for _, s := range found {
+		if s.Ref != f.Search && (len(found) > 1 || !strings.EqualFold(s.ID, f.Search)) {
+			return fmt.Errorf("%w: %.300q could mean saga %s or be another saga's ref; select the one that you mean", ErrInvalid, f.Search, s.ID)
+		}
+	}
+	return err
 }
 
 func (c *Client) foresee(ctx context.Context, action string, sagas []Seen) (*BulkPreview, error) {

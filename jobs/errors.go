@@ -20,7 +20,7 @@ var (
 	// may have forgotten the key.
 	ErrNeedsForce = machine.ErrForce
 
-	// ErrInvalid means that the request is wrong. The four below are kinds of it.
+	// ErrInvalid means that the request is wrong. Those below are kinds of it.
 	ErrInvalid = machine.ErrInvalid
 	// ErrUnknownSaga means that no definition has the name and version.
 	ErrUnknownSaga = engine.ErrUnknownSaga
@@ -28,6 +28,8 @@ var (
 	ErrUnknownSignal = engine.ErrUnknownSignal
 	// ErrShape means that an input, output or signal does not fit its type.
 	ErrShape = engine.ErrShape
+	// ErrEmptyOutput means that the output for [MarkDone] is empty, or its ID is, and AllowEmpty is not set.
+	ErrEmptyOutput = engine.ErrEmptyOutput
 	// ErrLimit means that something is past one of the [Limits].
 	ErrLimit = engine.ErrLimit
 )

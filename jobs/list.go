@@ -14,7 +14,7 @@ import (
 
 // Filter picks the sagas that match every field that is set.
 type Filter struct {
-	// Search is a saga's ID, a step's key or a whole ref.
+	// Search is a saga's ID, a step's key or a whole ref, in which every space counts.
 	Search  string
 	Name    string
 	Version int

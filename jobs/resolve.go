@@ -35,6 +35,12 @@ func (c *Client) Cancel(ctx context.Context, id, reason string) (CancelResult, e
 	return c.engine.Cancel(ctx, id, nil, reason)
 }
 
+// CancelSeen is [Client.Cancel] for an operator who decided on the saga as it was
+// at a revision. It is [ErrStale] if the saga has since moved on or changed direction.
+func (c *Client) CancelSeen(ctx context.Context, id string, revision int64, reason string) (CancelResult, error) {
+	return c.engine.Cancel(ctx, id, &revision, reason)
+}
+
 // Action is what an operator decides.
 type Action = machine.Action
 
@@ -63,6 +69,8 @@ type Resolution struct {
 	Actor, Reason string
 	// Output is the step's result, for MarkDone.
 	Output json.RawMessage
+	// AllowEmpty confirms an Output that would be [ErrEmptyOutput].
+	AllowEmpty bool
 	// Force lets Retry resend a call in doubt whose key the service may have forgotten.
 	Force bool
 }
@@ -73,5 +81,5 @@ func (c *Client) Resolve(ctx context.Context, id string, r Resolution) (*saga.Ru
 	return c.engine.Resolve(ctx, id, machine.Resolved{
 		Action: r.Action, Step: r.Step, Revision: r.Revision, Reason: r.Reason, Output: r.Output, Force: r.Force,
 		By: machine.Author{Actor: r.Actor},
-	})
+	}, r.AllowEmpty)
 }

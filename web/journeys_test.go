@@ -45,6 +45,9 @@ func TestAnOperatorOnAPhoneClearsTheQueue(t *testing.T) {
 
 			b.do(b.click("input", "ID, key or ref"))
 			b.goTo(chromedp.KeyEvent(" trip-1 \r"))
+			b.sees("Near matches")
+			b.picture("near")
+			b.goTo(b.click("a", "trip trip-1"))
 			b.do(b.click("summary strong", "Send the signal"))
 			b.do(chromedp.KeyEvent("\tY\tfine"))
 			b.goTo(b.click("button", "Send approve"))
@@ -69,7 +72,7 @@ func TestALiveRefreshKeepsTypedTextAndTheRevisionThatWasSeen(t *testing.T) {
 	_, err := s.client.Resolve(t.Context(), id, jobs.Resolution{Action: jobs.Retry, Revision: s.run(id).Revision, Actor: "colleague", Reason: "got there first"})
 	require.NoError(t, err)
 	b.sees("ship succeeded")
-	b.sees("This saga has changed since you opened the form")
+	b.sees("Since you opened the form, capture of checkout order-1 has changed")
 	b.sees("reserve_81")
 
 	b.do(chromedp.KeyEvent("ght"))
@@ -87,7 +90,7 @@ func TestALiveListTakesInNewSagasButKeepsASelection(t *testing.T) {
 	s.buy("order-1", "capture times out", saga.Stuck)
 	b.until(`document.querySelector("#list .badge.danger")`)
 
-	b.do(b.click("input", "Select order-1"))
+	b.do(b.click("input", "Select checkout order-1"))
 	s.buy("order-2", "capture times out", saga.Stuck)
 	b.until(`document.querySelector("nav .count").innerText === "2"`)
 	b.goTo(b.click("button", "Preview for the ticked"))

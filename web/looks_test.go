@@ -94,3 +94,11 @@ func TestEveryEmptyPageIsAccessibleAndFitsAPhone(t *testing.T) {
 		b.inspect(fmt.Sprintf("empty-%02d", i))
 	}
 }
+
+// picture saves what the window shows, if pictures were asked for.
+func (b *browser) picture(name string) {
+	b.Helper()
+	if *screenshots != "" {
+		require.NoError(b, os.WriteFile(filepath.Join(*screenshots, name+".png"), result(b, chromedp.CaptureScreenshot()), 0o644))
+	}
+}

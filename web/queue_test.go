@@ -72,7 +72,7 @@ func TestABulkActionIsPreviewedThenLeavesAChangedSagaAlone(t *testing.T) {
 	ids, other := s.buyMany(1, 4, "capture times out", saga.Stuck), s.buy("other", "ship times out", saga.Stuck)
 	preview := v.open(stuckCaptures).press("Preview", "decision", "Retry").says("Retry: 4 sagas", "Ready 4", "Sends the call again")
 	s.mended.Store(true)
-	v.open("/sagas/"+ids[0]).press("Abandon this saga", "reason", "by hand").is(http.StatusOK)
+	v.open("/sagas/"+ids[0]).press("Abandon ", "reason", "by hand").is(http.StatusOK)
 
 	refused := preview.press("Start on 4 sagas", "reason", "it is back", "rate", "1,000").is(http.StatusUnprocessableEntity).says("plain number")
 	started := refused.press("Start on 4 sagas", "rate", " 100 ").says("it is back")
@@ -133,4 +133,44 @@ func TestFindGoesStraightToASagaByIDKeyOrRef(t *testing.T) {
 	} {
 		require.Equal(t, want, v.open("/find?q="+url.QueryEscape(typed)).Request.URL.RequestURI(), "%q", typed)
 	}
+}
+
+func TestEveryRefIsFoundAsItIsAndLooksLikeNoOther(t *testing.T) {
+	s, v := openShop(t)
+	plain := s.buy("order-1", "capture times out", saga.Stuck)
+	for ref, spelled := range map[string]string{"order-1 ": `"order-1 "`, "order-1\u200b": `"order-1\u200b"`, "\u00a0": `"\u00a0"`} {
+		find := "/find?q=" + url.QueryEscape(ref)
+		v.open(find).says("No saga matches").omits("Preview", "Mark done")
+		id := s.buy(ref, "capture times out", saga.Stuck)
+		require.Equal(t, "/sagas/"+id, v.open(find).says("Mark capture done for checkout "+spelled).Request.URL.Path)
+		v.open("/sagas?q="+url.QueryEscape(ref)).press("Preview for all", "decision", "retry").says("Retry: 1 saga", spelled)
+		require.Equal(t, "/sagas/"+id, v.open("/find?q="+url.QueryEscape(spelled)).within("list").follow(spelled).Request.URL.Path)
+	}
+	s.buy(plain, "", saga.Completed)
+	for _, text := range []string{plain, plain + " "} {
+		require.Equal(t, "/sagas", v.open("/find?q="+url.QueryEscape(text)).Request.URL.Path, "an ID that is also a ref names two sagas")
+	}
+}
+
+func TestABulkActionAsksBeforeItGivesAnEmptyOutput(t *testing.T) {
+	s, v := openShop(t)
+	ids := s.buyMany(1, 2, "capture times out", saga.Stuck)
+	v.open(stuckCaptures).press("Preview", "decision", "mark_done").omits("right as it is").
+		press("Start on", "reason", "seen", "json", "{}").is(http.StatusUnprocessableEntity).says("The output is right as it is").
+		press("Start on", "as_is", "true").is(http.StatusOK)
+	ct.Until(t, s.client, ids[1], "it is marked done", func(run *saga.Run) bool { return run.Status == saga.Completed })
+}
+
+func TestEveryFormOfASagaNamesItAndNoLinkCanWordABanner(t *testing.T) {
+	s, v := openShop(t)
+	id := s.buy("order-1", "capture times out", saga.Stuck)
+	for _, p := range []*page{v.open("/sagas/" + id).within("main"), v.open(stuckCaptures).within("entries")} {
+		for _, form := range elements(p.root, "form") {
+			label, _ := attr(form, "aria-label")
+			for _, name := range []string{label, textOf(elements(form, "button")[0]), textOf(elements(form.Parent, "summary")[0])} {
+				require.Contains(t, name, "checkout order-1")
+			}
+		}
+	}
+	v.open("/queue?done=retry/" + id + "/ring+this+number").says("checkout order-1: The step is being tried again").omits("ring this")
 }

@@ -27,7 +27,7 @@ func TestASagasPageTellsEveryAttemptAndOffersOnlyLegalActions(t *testing.T) {
 	p := v.open("/sagas/"+id).says("order-1", id+":capture", "c-1042", payload.Hidden)
 	p.within("events").says("attempt 1", "attempt 2", "context deadline exceeded", "capture got stuck", "reserve succeeded", "Enqueued")
 	p.within("diagram").says("Pivot capture no way back Stuck", "reserve can be undone Done")
-	p.within("situation").says("Retry capture now", "Mark capture done", "Mark capture not done", "Abandon this saga")
+	p.within("situation").says("Retry capture now", "Mark capture done", "Mark capture not done", "Abandon ")
 
 	v.open("/sagas/" + s.buy("order-2", "ship times out", saga.Stuck)).says("Retry ship now").omits("Cancel and roll back")
 	v.open("/sagas/"+s.buy("order-3", "", saga.Completed)).omits("Retry", "Abandon", "Cancel")
@@ -55,7 +55,8 @@ func TestARefusedFormSaysWhyAndKeepsWhatWasTyped(t *testing.T) {
 		{"checked", "{\n\"id\": ch_1}", "The JSON breaks at line 2"},
 		{"checked", `{"id": 7}`, "does not fit step capture"},
 		{"checked", `{"token": "[hidden]"}`, "Put in the real value"},
-		{"checked", untouched.Get("json"), "still the empty example"},
+		{"checked", untouched.Get("json"), "and it is empty"},
+		{"checked", `{"token": "t"}`, `its "id" is empty`},
 	} {
 		_, kept := p.press("Mark capture done", "reason", c.reason, "json", c.output).is(http.StatusUnprocessableEntity).says(c.why).form("Mark capture done")
 		require.Equal(t, []string{c.reason, c.output}, []string{kept.Get("reason"), kept.Get("json")})
@@ -107,7 +108,7 @@ func TestCancelSaysWhatItAchieved(t *testing.T) {
 	p := v.open("/sagas/" + late)
 	require.NoError(t, s.client.Signal(t.Context(), late, "approve", approval{Approved: true}))
 	ct.Wait(t, s.client, late, saga.Completed)
-	p.press("Cancel and roll back", "reason", "asked for").is(http.StatusUnprocessableEntity).says("too late to cancel")
+	p.press("Cancel and roll back", "reason", "asked for").is(http.StatusConflict).says("changed after you opened")
 }
 
 func TestAPersonApprovesFromTheSagasPage(t *testing.T) {
@@ -154,7 +155,7 @@ func TestUsersTextStaysText(t *testing.T) {
 	s, v := openShop(t)
 	const markup = `"><b id="injected">&amp;</b>`
 	id := s.buy(markup, "capture times out", saga.Stuck)
-	p := v.open("/sagas/"+id).press("Abandon this saga", "reason", markup).says(markup, "Abandoned")
+	p := v.open("/sagas/"+id).press("Abandon ", "reason", markup).says(markup, "Abandoned")
 	require.Empty(t, elements(p.root, "b"))
 }
 
@@ -181,5 +182,5 @@ func TestADamagedHistoryIsOwnedUpToAndItsSagaCanBeAbandoned(t *testing.T) {
 	_, err = s.pool.Exec(t.Context(), "UPDATE oxbow.river_job SET scheduled_at = now()") // the next worker to look parks it
 	require.NoError(t, err)
 	ct.Wait(t, ct.Start(t, s.pool, ct.Sagas(s.trip)), id, saga.Stuck)
-	v.open("/sagas/"+id).says("The whole saga", "Fix the cause first").press("Abandon this saga", "reason", "cannot be restored").says("The saga is abandoned")
+	v.open("/sagas/"+id).says("The whole saga", "Fix the cause first").press("Abandon ", "reason", "cannot be restored").says("The saga is abandoned")
 }

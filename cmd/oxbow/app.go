@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"os"
 	"os/user"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -24,8 +23,10 @@ type app struct {
 	out, errs *term.Printer
 
 	databaseURL, schema, actor string
-	json                       bool
-	maxPayload                 int
+	// by is how to read a SAGA: byID, byRef or, if empty, whichever fits.
+	by         string
+	json       bool
+	maxPayload int
 	// understood is set once the command line has been parsed and checked.
 	understood bool
 
@@ -93,7 +94,9 @@ func (a *app) command(use, short string, run func(ctx context.Context, args []st
 				return err
 			}
 			for i := range args {
-				args[i] = console.Trim(args[i])
+				if !takenExactly(cmd, i) {
+					args[i] = console.Trim(args[i])
+				}
 			}
 			return run(jobs.WithActor(cmd.Context(), a.actorName(), "cli"), args)
 		},
@@ -115,40 +118,4 @@ func (a *app) done(err error, format string, args ...any) error {
 		emit(a, map[string]bool{"ok": true}, func(p *term.Printer, _ map[string]bool) { p.Linef(format, args...) })
 	}
 	return err
-}
-
-// find returns the ID of the saga that text names. An ID beats another saga's equal ref.
-func (a *app) find(ctx context.Context, text, name string) (string, error) {
-	name = console.Trim(name)
-	if id, err := console.ParseID(text); err == nil {
-		// Get would read all of the saga's history and payloads.
-		page, err := a.client.List(ctx, jobs.Filter{Search: id, Name: name}, jobs.Paging{Limit: largestPage})
-		if err != nil || slices.ContainsFunc(page.Items, func(s jobs.Summary) bool { return s.ID == id }) {
-			return id, err
-		}
-	}
-	page, err := a.client.List(ctx, jobs.Filter{Search: text, Name: name}, jobs.Paging{Limit: 2})
-	switch {
-	case err != nil:
-		return "", err
-	case len(page.Items) == 0:
-		return "", failure(exitNotFound, "no %s has the ID, key or ref %q; look for it with `oxbow list`", cmp.Or(name, "saga"), text)
-	case len(page.Items) > 1:
-		return "", usage("both a %s and a %s go by %q; add --name, or give the ID", page.Items[0].Name, page.Items[1].Name, text)
-	}
-	return page.Items[0].ID, nil
-}
-
-// sagaCommand is command where the first argument names a saga. run gets its ID there.
-func (a *app) sagaCommand(use, short string, run func(ctx context.Context, args []string) error) *cobra.Command {
-	var name string
-	cmd := a.command(use, short, func(ctx context.Context, args []string) (err error) {
-		if args[0], err = a.find(ctx, args[0], name); err != nil {
-			return err
-		}
-		return run(ctx, args)
-	})
-	cmd.Flags().StringVar(&name, "name", "", "the saga's name, if sagas of several names share the ref")
-	complete(cmd, "name", a.sagaNames)
-	return cmd
 }

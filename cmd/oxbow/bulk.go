@@ -29,6 +29,7 @@ type decision struct {
 	selection             []string
 	rate                  float64
 	yes, dryRun, detach   bool
+	allowEmpty            bool
 }
 
 func newDecision() *decision { return &decision{filter: query{}} }
@@ -56,6 +57,7 @@ func (d *decision) startFlags(cmd *cobra.Command) {
 
 func (a *app) outputFlag(cmd *cobra.Command, d *decision) {
 	cmd.Flags().StringVar(&d.output, "output", "", "the step's result, for mark-done: "+payloadForms)
+	cmd.Flags().BoolVar(&d.allowEmpty, "allow-empty", false, "take an --output that is empty, or whose ID is")
 	a.payloadLimitFlag(cmd)
 }
 
@@ -88,7 +90,7 @@ func (d *decision) request(action jobs.BulkAction) (jobs.BulkRequest, error) {
 		}
 		request.Filter = &filter
 	case grouped && !filtered && !selected:
-		filter, err = jobs.GroupFilter(console.Trim(d.group))
+		filter, err = jobs.GroupFilter(d.group)
 		request.Filter = &filter
 	case selected && !filtered && !grouped:
 		for _, text := range d.selection {
@@ -161,7 +163,7 @@ func (a *app) startBulk(ctx context.Context, id int64, d *decision) error {
 	} else if d.rate == 0 {
 		return usage("--rate is 0; give the sagas a second")
 	}
-	bulk, err := a.client.StartBulk(ctx, id, jobs.BulkStart{Reason: d.reason, Rate: d.rate, Output: output})
+	bulk, err := a.client.StartBulk(ctx, id, jobs.BulkStart{Reason: d.reason, Rate: d.rate, Output: output, AllowEmpty: d.allowEmpty})
 	if err == nil && d.detach {
 		emit(a, bulk, drawBulk)
 		a.errs.Linef("Workers and `oxbow serve` carry it out. See `oxbow bulk status %d --follow`.", id)

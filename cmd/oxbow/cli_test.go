@@ -28,7 +28,7 @@ func TestExitCodesSayHowASagaEndedOrWhyItWasRefused(t *testing.T) {
 	r.typing("\uFEFF{\"mode\": \"ask\"}\r\n").run(exitTimeout, "enqueue", "pay", "ask", "-", "--timeout", "200ms")
 	r.run(exitUsage, "signal", "ask", "nonesuch", "{}")
 	r.run(0, "signal", "ask", "approve", `{"token": "`+secret+`"}`)
-	r.run(0, "WAIT", " ask ")
+	r.run(0, "WAIT", "ask")
 	r.run(exitRefused, "cancel", "ask", "-m", "late")
 	r.run(exitRefused, "enqueue", "pay", "ok", `{"mode": "other", "card": "`+secret+`"}`)
 	r.run(exitUsage, "enqueue", "pay", "new", `{"cents": "`+secret+`"}`)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
+	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -63,5 +64,5 @@ func (a *app) stuckSagas(cmd *cobra.Command, _ []string, _ string) ([]string, co
 			return nil, err
 		}
 		return page.Items, nil
-	}, func(s jobs.Summary) string { return cobra.CompletionWithDesc(s.ID, term.Plain(s.Ref)) })
+	}, func(s jobs.Summary) string { return cobra.CompletionWithDesc(s.ID, console.Spell(s.Ref)) })
 }

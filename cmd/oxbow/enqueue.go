@@ -12,6 +12,7 @@ import (
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/input"
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
 	"github.com/oxbow/oxbow/internal/console"
+	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -32,6 +33,9 @@ func (a *app) enqueue() *cobra.Command {
 			return usage("give NAME, REF and INPUT for one saga, or --file for many; see `oxbow enqueue --help`")
 		}
 		if request.Input, err = a.payload(ctx, args[2]); err != nil {
+			return err
+		}
+		if err := a.checkNotPasted(ctx, request); err != nil {
 			return err
 		}
 		run, err := a.client.Enqueue(ctx, request)
@@ -59,6 +63,22 @@ to run the command again.`
 	cmd.MarkFlagsMutuallyExclusive("file", "timeout")
 	a.payloadLimitFlag(cmd)
 	return completeArgs(cmd, a.sagaNames)
+}
+
+// checkNotPasted keeps a repeat whose ref has picked up a space from starting a second saga.
+func (a *app) checkNotPasted(ctx context.Context, request saga.Request) error {
+	trimmed := console.Trim(request.Ref)
+	if trimmed == request.Ref {
+		return nil
+	}
+	if _, err := a.client.Find(ctx, request.Name, request.Ref); !errors.Is(err, jobs.ErrNotFound) {
+		return err
+	}
+	twins, _, err := console.Lookup(ctx, a.client, trimmed, request.Name)
+	if len(twins) > 0 {
+		return failure(exitRefused, "the ref %q differs from another saga's only by space at its ends; drop that, or start a second saga with --file%s", request.Ref, offered(twins))
+	}
+	return err
 }
 
 func (a *app) enqueueFile(ctx context.Context, path string, defaults saga.Request) error {

@@ -87,6 +87,8 @@ func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 		err = usage("%w\nSee: %s --help", err, cmd.CommandPath())
 	} else if ctx.Err() != nil && errors.Is(err, context.Canceled) {
 		err = failure(exitInterrupted, "interrupted")
+	} else if errors.Is(err, jobs.ErrEmptyOutput) {
+		err = fmt.Errorf("%w\nTo confirm it, add --allow-empty", err)
 	}
 	a.errs.Lines("oxbow: " + misplacedPassword.ReplaceAllString(err.Error(), "$1…"))
 	return exitCode(err)

@@ -45,10 +45,23 @@ func argsAsInUse(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("too many arguments; put quotes around one that has spaces\nUsage: %s", cmd.UseLine())
 	case len(args) < len(names) && !strings.HasPrefix(names[len(args)], "["):
 		return fmt.Errorf("%s is missing\nUsage: %s", names[len(args)], cmd.UseLine())
-	case slices.ContainsFunc(args, blank):
-		return fmt.Errorf("%s is empty", strings.Trim(names[slices.IndexFunc(args, blank)], "[]"))
+	}
+	for i, arg := range args {
+		// A stored ref or lock key may be all spaces. A new one is more likely two unset variables.
+		if name := argName(cmd, i); arg == "" || blank(arg) && (name == "REF" || !takenExactly(cmd, i)) {
+			return fmt.Errorf("%s is empty", name)
+		}
 	}
 	return nil
+}
+
+func argName(cmd *cobra.Command, i int) string {
+	return strings.Trim(strings.Fields(cmd.Use)[i+1], "[]")
+}
+
+// takenExactly reports whether an argument would name something else if it were trimmed.
+func takenExactly(cmd *cobra.Command, i int) bool {
+	return slices.Contains([]string{"SAGA", "REF", "KEY", "GROUP", "SAGA|GROUP"}, argName(cmd, i))
 }
 
 func optional(args []string, i int) string {

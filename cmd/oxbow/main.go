@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/signal"
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
+	"github.com/oxbow/oxbow/internal/console"
 )
 
 func main() {
@@ -34,7 +36,9 @@ func (a *app) root() *cobra.Command {
 		Long:         "Run, watch and resolve sagas on Postgres. New here? Try: oxbow demo\n\nSAGA stands for a saga's ID, one of its keys, or its ref.\n\n" + exitCodes,
 		SilenceUsage: true, SilenceErrors: true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			err := checkFlags(cmd)
+			var err error
+			a.by, err = console.OneOf("way to read SAGA", a.by, []string{byID, byRef})
+			err = cmp.Or(checkFlags(cmd), err)
 			a.understood = err == nil
 			return err
 		},
@@ -47,6 +51,8 @@ func (a *app) root() *cobra.Command {
 	flags.StringVar(&a.databaseURL, "database-url", "", "the Postgres `URL` (default $DATABASE_URL)")
 	flags.StringVar(&a.schema, "schema", "", "the Postgres schema (default $OXBOW_SCHEMA, or oxbow)")
 	flags.StringVar(&a.actor, "actor", "", "your `name` in the audit log (default $OXBOW_ACTOR, or your user name)")
+	flags.StringVar(&a.by, "by", "", "read SAGA only as an id (or key), or only as a ref (default whichever fits)")
+	complete(root, "by", oneOf(byID, byRef))
 	flags.BoolVar(&a.json, "json", false, "print JSON, for scripts")
 
 	section := func(title string, commands ...*cobra.Command) {

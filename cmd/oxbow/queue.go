@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/url"
 	"time"
 
@@ -35,11 +36,8 @@ func (a *app) queue() *cobra.Command {
 // remarksCommand makes a command about a saga or a group, which prints its owner and notes after change.
 func (a *app) remarksCommand(use, short string, change func(ctx context.Context, subject, text string) error) *cobra.Command {
 	var name string
-	cmd := a.command(use, short, func(ctx context.Context, args []string) (err error) {
-		subject := args[0]
-		if _, notGroup := jobs.GroupFilter(subject); notGroup != nil || name != "" {
-			subject, err = a.find(ctx, subject, name)
-		}
+	cmd := a.command(use, short, func(ctx context.Context, args []string) error {
+		subject, err := a.findSubject(ctx, args[0], name)
 		if err == nil {
 			err = change(ctx, subject, optional(args, 1))
 		}
@@ -50,7 +48,7 @@ func (a *app) remarksCommand(use, short string, change func(ctx context.Context,
 		if err == nil {
 			emit(a, remarks, func(p *term.Printer, remarks jobs.Remarks) {
 				remarks.Owner = cmp.Or(remarks.Owner, "nobody")
-				p.Linef("%s", subject)
+				p.Linef("%s", console.Spell(subject))
 				view.Remarks(p, remarks)
 			})
 		}
@@ -94,7 +92,7 @@ func (a *app) alerts() *cobra.Command {
 		func(ctx context.Context, after int64, limit int) (_ []jobs.Alert, err error) {
 			filter := jobs.AlertFilter{Cleared: cleared, After: after, Limit: limit}
 			if filter.Kind, err = console.OneOf("kind", kind, kinds); err == nil && about != "" {
-				filter.SagaID, err = a.find(ctx, console.Trim(about), "")
+				filter.SagaID, err = a.find(ctx, about, "")
 			}
 			if err != nil {
 				return nil, err
@@ -117,15 +115,16 @@ func (a *app) alerts() *cobra.Command {
 func (a *app) audit() *cobra.Command {
 	q, now := query{}, time.Now()
 	cmd := listCommand(a, "audit", "List who did what and why, newest first", view.Audit, func(ctx context.Context, _ []string, p jobs.Paging) (*jobs.Page[jobs.AuditEntry], error) {
-		// An ID is taken as it is, since the audit log outlives its sagas.
-		for i, text := range q["saga"] {
-			if _, err := console.ParseID(text); err != nil {
-				if q["saga"][i], err = a.find(ctx, console.Trim(text), ""); err != nil {
-					return nil, err
-				}
+		values := maps.Clone(url.Values(q))
+		values.Del("saga")
+		for _, text := range q["saga"] {
+			id, err := a.findPast(ctx, text)
+			if err != nil {
+				return nil, err
 			}
+			values.Add("saga", id)
 		}
-		filter, err := console.ParseAuditFilter(url.Values(q), now)
+		filter, err := console.ParseAuditFilter(values, now)
 		if err != nil {
 			return nil, err
 		}

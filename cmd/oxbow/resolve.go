@@ -14,6 +14,8 @@ import (
 	"github.com/oxbow/oxbow/jobs"
 )
 
+var errRevisionWithoutSaga = usage("--revision is for one saga, and SAGA is missing")
+
 func (a *app) resolve() *cobra.Command {
 	var revision string
 	var force bool
@@ -28,13 +30,13 @@ func (a *app) resolve() *cobra.Command {
 		case force && action != jobs.Retry:
 			return usage("--force goes only with retry")
 		case len(args) == 1 && revision != "":
-			return usage("--revision is for one saga, and SAGA is missing")
+			return errRevisionWithoutSaga
 		case len(args) == 1 && force:
 			return a.decideMany(ctx, jobs.BulkForceRetry, d)
 		case len(args) == 1:
 			return a.decideMany(ctx, jobs.BulkAction(action), d)
 		}
-		id, err := a.findOne(ctx, cmd, args[1], d, "revision", "force", "step", "output", "max-payload")
+		id, err := a.findOne(ctx, cmd, args[1], d, "revision", "force", "step", "output", "allow-empty", "max-payload")
 		if err != nil {
 			return err
 		} else if revision == "" {
@@ -46,11 +48,10 @@ func (a *app) resolve() *cobra.Command {
 		}
 		run, err := a.client.Resolve(ctx, id, jobs.Resolution{
 			Action: action, Step: console.Trim(url.Values(d.filter).Get("step")), Revision: seen, Reason: d.reason, Output: output, Force: force,
+			AllowEmpty: d.allowEmpty,
 		})
-		if errors.Is(err, jobs.ErrStale) || errors.Is(err, jobs.ErrNeedsForce) {
-			return fmt.Errorf("%w\nSee: oxbow show %s", err, id)
-		} else if err != nil {
-			return err
+		if err != nil {
+			return readAgain(err, id)
 		}
 		return a.emitRun(ctx, run)
 	})
@@ -69,20 +70,40 @@ stuck sagas unless it says otherwise. It shows a preview and asks first.`
 	return completeArgs(cmd, oneOf("retry", "mark-done", "mark-not-done", "abandon"), a.stuckSagas)
 }
 
+// readAgain says where to look after a refusal that the saga's story explains.
+func readAgain(err error, id string) error {
+	if errors.Is(err, jobs.ErrStale) || errors.Is(err, jobs.ErrNeedsForce) {
+		return fmt.Errorf("%w\nSee: oxbow show %s", err, id)
+	}
+	return err
+}
+
 func (a *app) cancel() *cobra.Command {
+	var revision string
 	d := newDecision()
 	var cmd *cobra.Command
 	cmd = a.command("cancel [SAGA]", "Roll one saga back, or many, unless it is too late", func(ctx context.Context, args []string) error {
-		if len(args) == 0 {
+		seen, err := console.ParseNumber(revision)
+		switch {
+		case err != nil:
+			return err
+		case len(args) == 0 && revision != "":
+			return errRevisionWithoutSaga
+		case len(args) == 0:
 			return a.decideMany(ctx, jobs.BulkCancel, d)
 		}
-		id, err := a.findOne(ctx, cmd, args[0], d)
+		id, err := a.findOne(ctx, cmd, args[0], d, "revision")
 		if err != nil {
 			return err
 		}
-		result, err := a.client.Cancel(ctx, id, d.reason)
+		var result jobs.CancelResult
+		if revision == "" {
+			result, err = a.client.Cancel(ctx, id, d.reason)
+		} else {
+			result, err = a.client.CancelSeen(ctx, id, seen, d.reason)
+		}
 		if err != nil {
-			return err
+			return readAgain(err, id)
 		}
 		emit(a, map[string]jobs.CancelResult{"result": result}, func(p *term.Printer, _ map[string]jobs.CancelResult) {
 			p.Lines(map[jobs.CancelResult]string{
@@ -96,6 +117,7 @@ func (a *app) cancel() *cobra.Command {
 		return nil
 	})
 	cmd.Example = "  oxbow cancel order-123 --reason \"the customer asked\"\n  oxbow cancel --name checkout --from 10m --reason \"a bad import\""
+	cmd.Flags().StringVar(&revision, "revision", "", "cancel only if the saga stands as it did at this revision")
 	a.decisionFlags(cmd, d)
 	return cmd
 }

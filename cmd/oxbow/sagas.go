@@ -25,7 +25,15 @@ func (a *app) list() *cobra.Command {
 		if err != nil {
 			return nil, err
 		}
-		return a.client.List(ctx, filter, p)
+		page, err := a.client.List(ctx, filter, p)
+		if err != nil || len(page.Items) > 0 || filter.Search == "" || p.Cursor != "" {
+			return page, err
+		}
+		near, err := console.Near(ctx, a.client, filter.Search, filter.Name)
+		if len(near) > 0 {
+			a.errs.Lines("Near matches:" + offered(near))
+		}
+		return page, err
 	})
 	cmd.Aliases = []string{"ls"}
 	cmd.Example = "  oxbow list --status stuck\n  oxbow list --name checkout --from 2h --all --json"

@@ -101,11 +101,11 @@ func (s *Store) BulkItems(ctx context.Context, id int64, result, after string, l
 		) i WHERE $2 IN ('', outcome) ORDER BY i.saga_id LIMIT $4`, id, result, ID(after), limit)
 }
 
-// BulkSteps names up to two of the steps that a bulk action's unchanged sagas are at.
+// BulkSteps names up to two of the steps that a bulk action's unchanged or stuck sagas are at.
 func (s *Store) BulkSteps(ctx context.Context, id int64) ([]string, error) {
 	return column[string](ctx, s, s.Brief(), `
 		SELECT DISTINCT l.name || ' at ' || l.step FROM {{schema}}.bulk_items i
-		JOIN {{schema}}.live l ON l.id = i.saga_id AND l.revision = i.revision WHERE i.bulk_id = $1 LIMIT 2`, id)
+		JOIN {{schema}}.live l ON l.id = i.saga_id AND (l.revision = i.revision OR l.status = 'stuck') WHERE i.bulk_id = $1 LIMIT 2`, id)
 }
 
 // StartBulk sets a preview going, and reports false if it is no longer one.

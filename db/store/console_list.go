@@ -78,10 +78,12 @@ type conditions struct {
 
 func (f Filter) conditions(args *arguments) (c conditions) {
 	if f.Search != "" {
-		trimmed := strings.TrimSpace(f.Search)
-		id, _, _ := strings.Cut(trimmed, ":")
-		c.ids += ` AND id = ANY (ARRAY(SELECT id FROM {{schema}}.sagas WHERE ref = ANY (` +
-			args.add([]string{storable(f.Search), storable(trimmed)}) + `::text[])) || ` + args.add(ID(id)) + `::uuid)`
+		id, _, _ := strings.Cut(strings.TrimSpace(f.Search), ":")
+		ref := f.Search
+		if ref != storable(ref) {
+			ref = "" // no saga has that, while one may have the mended text
+		}
+		c.ids += ` AND id = ANY (ARRAY(SELECT id FROM {{schema}}.sagas WHERE ref = ` + args.add(ref) + `) || ` + args.add(ID(id)) + `::uuid)`
 	}
 	if !f.From.IsZero() {
 		c.ids += " AND id >= " + args.add(ID(firstID(f.From).String()))

@@ -25,8 +25,17 @@ type form struct {
 	mistakes []error
 }
 
-func field[T any](f *form, name string, parse func(string) (T, error)) (value T) {
-	given := slices.Compact(slices.DeleteFunc(slices.Clone(f.values[name]), func(text string) bool { return Trim(text) == "" }))
+func field[T any](f *form, name string, parse func(string) (T, error)) T {
+	return fieldUnless(f, name, func(text string) bool { return Trim(text) == "" }, parse)
+}
+
+// exact reads a ref or a code, in which every space counts.
+func (f *form) exact(name string) string {
+	return fieldUnless(f, name, func(text string) bool { return text == "" }, func(text string) (string, error) { return text, nil })
+}
+
+func fieldUnless[T any](f *form, name string, unset func(string) bool, parse func(string) (T, error)) (value T) {
+	given := slices.Compact(slices.DeleteFunc(slices.Clone(f.values[name]), unset))
 	var err error
 	if len(given) > 1 {
 		err = invalid("it is given more than once; keep one")
@@ -65,12 +74,9 @@ func (f *form) timeRange() (from, to time.Time) {
 func ParseFilter(values url.Values, now time.Time) (jobs.Filter, error) {
 	f := &form{values: values, now: now}
 	filter := jobs.Filter{
-		Search: f.text("q"), Name: f.text("name"), Version: field(f, "version", narrowing(ParseVersion)),
-		Status: field(f, "status", ParseStatus), Step: f.text("step"), Code: f.text("code"),
+		Search: f.exact("q"), Name: f.text("name"), Version: field(f, "version", narrowing(ParseVersion)),
+		Status: field(f, "status", ParseStatus), Step: f.text("step"), Code: f.exact("code"),
 		Retrying: field(f, "retrying", narrowing(ParseBool)), Overdue: field(f, "overdue", narrowing(ParseBool)),
-	}
-	if _, err := ParseID(filter.Search); err == nil {
-		filter.Search = unquote(filter.Search)
 	}
 	filter.From, filter.To = f.timeRange()
 	return filter, errors.Join(f.mistakes...)

@@ -95,11 +95,11 @@ func TestPastedIDsAndKeysLoseTheirWrapping(t *testing.T) {
 
 func TestAFilterIsReadAsTypedAndReportsEveryMistake(t *testing.T) {
 	filter, err := console.ParseFilter(url.Values{
-		"q": {" order-1\n"}, "status": {"", "STUCK "}, "version": {"V2"}, "from": {"2030-01-31"}, "to": {"2030-01-31"}, "overdue": {"on"},
+		"q": {" order-1 "}, "status": {"", "STUCK "}, "version": {"V2"}, "from": {"2030-01-31"}, "to": {"2030-01-31"}, "overdue": {"on"},
 	}, now)
 	require.NoError(t, err)
 	day := time.Date(2030, 1, 31, 0, 0, 0, 0, time.UTC)
-	require.Equal(t, jobs.Filter{Search: "order-1", Status: saga.Stuck, Version: 2, From: day, To: day.AddDate(0, 0, 1), Overdue: true}, filter)
+	require.Equal(t, jobs.Filter{Search: " order-1 ", Status: saga.Stuck, Version: 2, From: day, To: day.AddDate(0, 0, 1), Overdue: true}, filter)
 
 	_, err = console.ParseFilter(url.Values{"status": {"dead"}, "name": {"a", "b"}, "retrying": {"maybe"}}, now)
 	for _, name := range []string{"status: ", "name: ", "retrying: "} {

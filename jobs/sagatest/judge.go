@@ -38,7 +38,7 @@ func (tr *trial) operate(ctx context.Context, run *saga.Run) error {
 		k.repaired = true
 		tr.mayRollBack = tr.mayRollBack || decision.Action == machine.MarkNotDone && !step.Undo && refusable(tr.node(at))
 	})
-	switch _, err := tr.rig.outside.Resolve(ctx, run.ID, decision); {
+	switch _, err := tr.rig.outside.Resolve(ctx, run.ID, decision, true); {
 	case err == nil:
 		tr.note("OPERATOR %s at %s: %s", decision.Action, at, decision.Reason)
 	case !errors.Is(err, machine.ErrStale):

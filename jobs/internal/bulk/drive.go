@@ -22,7 +22,7 @@ const (
 	tick      = 100 * time.Millisecond
 	idleTicks = 5
 	// hold is how long the sagas of a turn wait for a process that died with them.
-	// Taking them again too soon is harmless: only one change fits a revision.
+	// Taking them again too soon is harmless: a decision makes its own revision stale.
 	hold = 10 * time.Second
 )
 
@@ -88,7 +88,7 @@ func act(ctx context.Context, e *engine.Engine, turn *store.BulkTurn, story *eng
 		if choice.NeedsOutput {
 			decision.Output = turn.Output
 		}
-		run, err := e.Resolve(ctx, story.Run.ID, decision)
+		run, err := e.Resolve(ctx, story.Run.ID, decision, true) // StartBulk has had an empty output confirmed
 		if err == nil && run.Status == saga.Stuck {
 			remark = fmt.Sprintf("That dealt with %s, but the saga is still stuck at %s.", cmp.Or(choice.Step, "the saga"), run.Cause.Step)
 		}

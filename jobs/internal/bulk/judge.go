@@ -45,15 +45,24 @@ func ResultOf(err error) string {
 var errPastPivot = fmt.Errorf("%w: the saga is past its point of no return, so it is too late to cancel", machine.ErrInvalid)
 
 // Judge says what action would do to a saga that was seen at revision, or why it
-// would not. Of several stuck steps it picks the one in the saga's cause, which
-// is the one that lists and groups show.
+// would not. Of several stuck steps it picks the one that was in the saga's cause
+// then, which is the one that lists and groups showed.
 func Judge(story *engine.Story, revision int64, action string) (machine.Choice, error) {
 	if story == nil {
 		return machine.Choice{}, fmt.Errorf("%w: the saga does not exist, or has been pruned", machine.ErrNotFound)
 	}
+	choice, err := choose(story.AsOf(revision), action)
+	if action == Cancel {
+		choice.Action = machine.Abandon // both are about the whole saga
+	}
+	if story.Stale(revision, choice) {
+		return machine.Choice{}, fmt.Errorf("%w: it was seen at revision %d, and is now %s at revision %d", machine.ErrStale, revision, story.Run.Status, story.Run.Revision)
+	}
+	return choice, err
+}
+
+func choose(story *engine.Story, action string) (machine.Choice, error) {
 	switch run := story.Run; {
-	case run.Revision != revision:
-		return machine.Choice{}, fmt.Errorf("%w: it was seen at revision %d, and is now %s at revision %d", machine.ErrStale, revision, run.Status, run.Revision)
 	case run.Status.Finished():
 		return machine.Choice{}, fmt.Errorf("%w: the saga is already %s", machine.ErrInvalid, run.Status)
 	case action == Cancel && run.PastPivot:

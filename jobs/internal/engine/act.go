@@ -50,8 +50,8 @@ func (e *Engine) BreakLock(ctx context.Context, id, key, reason string) error {
 	return err
 }
 
-// Resolve carries out an operator's decision.
-func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolved) (*saga.Run, error) {
+// Resolve carries out an operator's decision. allowEmpty confirms an output that is empty.
+func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolved, allowEmpty bool) (*saga.Run, error) {
 	decision.By = machine.Author{Actor: payload.Clean(cmp.Or(AuthorOf(ctx).Actor, decision.By.Actor)), Via: AuthorOf(ctx).Via}
 	type target struct {
 		def     *definition
@@ -76,7 +76,8 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 		decision.Unserved = !served
 	case at.choice.NeedsOutput && len(decision.Output) > 0:
 		if err = e.checkPayload(ctx, at.def, at.choice.Step, "output", decision.Output, e.cfg.Limits.Output, "Output"); err == nil {
-			at.secrets = append(at.secrets, at.def.plan.Node(at.choice.Step).Output.Secrets(decision.Output)...)
+			shape := at.def.plan.Node(at.choice.Step).Output
+			at.secrets, err = append(at.secrets, shape.Secrets(decision.Output)...), CheckFilled(shape, decision.Output, allowEmpty)
 		}
 	}
 	if err != nil {
@@ -84,6 +85,14 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 	}
 	decision.Reason = payload.Clean(payload.Hide(decision.Reason, at.secrets))
 	return change(ctx, e, id, decision, runOf)
+}
+
+// CheckFilled refuses an operator's output that is empty, or whose ID is, unless they allow it.
+func CheckFilled(shape *payload.Shape, output json.RawMessage, allowEmpty bool) error {
+	if lack := shape.Lack(output); lack != "" && !allowEmpty {
+		return fmt.Errorf("%w: later steps and undos act on the output, and %s; fill in what the service recorded, or confirm that it is right as it is", ErrEmptyOutput, lack)
+	}
+	return nil
 }
 
 // checkPayload holds a result or signal to the limit and to the step's type.

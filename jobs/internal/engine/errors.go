@@ -15,6 +15,7 @@ var (
 	ErrUnknownSaga   error = &refusal{"unknown saga", machine.ErrInvalid}
 	ErrUnknownSignal error = &refusal{"unknown signal", machine.ErrInvalid}
 	ErrShape         error = &refusal{"wrong shape", machine.ErrInvalid}
+	ErrEmptyOutput   error = &refusal{"empty output", machine.ErrInvalid}
 	ErrLimit         error = &refusal{"over a limit", machine.ErrInvalid}
 )
 

@@ -111,6 +111,9 @@ type Story struct {
 	Choices []machine.Choice
 	Now     machine.Instant
 	Damaged bool
+
+	state  *machine.State
+	origin machine.Origin
 }
 
 // Stories reads sagas with their histories. It gives nil for one that does not exist.
@@ -132,6 +135,7 @@ func (e *Engine) StoriesIn(ctx context.Context, conn store.Conn, ids []string) (
 	for i, state := range states {
 		if state != nil {
 			stories[i] = &Story{Run: state.Run(), Plan: state.Plan.Plan, Rows: stored[i].Rows, Choices: state.Choices(now), Now: now, Damaged: state.Damaged()}
+			stories[i].state, stories[i].origin = state, stored[i].Origin
 		}
 	}
 	return stories, err

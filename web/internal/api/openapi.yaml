@@ -76,7 +76,7 @@ paths:
       summary: Roll a saga back unless it is too late
       parameters:
         - $ref: "#/components/parameters/id"
-      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Reason"}}}}
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Cancel"}}}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/CancelResult"}}}}
         default: {$ref: "#/components/responses/Problem"}
@@ -401,7 +401,7 @@ components:
   parameters:
     id: {name: id, in: path, required: true, schema: {type: string}, description: "A saga's ID"}
     number: {name: number, in: path, required: true, schema: {type: integer, format: int64}, description: "The ID or number, as listed"}
-    q: {name: q, in: query, schema: {type: string}, description: "A saga's ID, a step's key or a whole ref"}
+    q: {name: q, in: query, schema: {type: string}, description: "A saga's ID, a step's key or a whole ref, in which every space counts"}
     name: {name: name, in: query, schema: {type: string}}
     version: {name: version, in: query, schema: {type: integer, format: int64}}
     status: {name: status, in: query, schema: {$ref: "#/components/schemas/Status"}}
@@ -434,6 +434,13 @@ components:
       required: [reason]
       properties:
         reason: {type: string}
+    Cancel:
+      type: object
+      additionalProperties: false
+      required: [reason]
+      properties:
+        reason: {type: string}
+        revision: {type: integer, format: int64, description: "As you last saw it. Send it whenever a person decides from what they read"}
     Enqueue:
       type: object
       additionalProperties: false
@@ -455,6 +462,7 @@ components:
         step: {type: string, description: "Needed when several are stuck"}
         output: {$ref: "#/components/schemas/JSON"}
         force: {type: boolean}
+        allow_empty: {type: boolean, description: "Take an output that is empty, or whose ID is. Without it that is empty_output"}
     Signal:
       type: object
       additionalProperties: false
@@ -510,6 +518,7 @@ components:
         reason: {type: string}
         rate: {type: number, description: "Sagas a second, by default 20"}
         output: {$ref: "#/components/schemas/JSON"}
+        allow_empty: {type: boolean, description: "Take an output that is empty, or whose ID is. Without it that is empty_output"}
     DefinitionSwitch:
       type: object
       additionalProperties: false
@@ -533,7 +542,7 @@ components:
         title: {type: string}
         status: {type: integer, format: int64}
         detail: {type: string, description: "The cause and the remedy"}
-        code: {type: string, enum: [unauthorized, forbidden, malformed, no_route, not_found, stale, conflict, too_late, needs_force, unknown_saga, unknown_signal, wrong_shape, over_limit, invalid, unavailable, internal]}
+        code: {type: string, enum: [unauthorized, forbidden, malformed, no_route, not_found, stale, conflict, too_late, needs_force, unknown_saga, unknown_signal, wrong_shape, empty_output, over_limit, invalid, unavailable, internal]}
     Cause:
       type: object
       required: [code]

@@ -46,6 +46,7 @@ var kinds = []struct {
 	{jobs.ErrNeedsForce, http.StatusConflict, "needs_force"},
 	{jobs.ErrUnknownSaga, http.StatusUnprocessableEntity, "unknown_saga"},
 	{jobs.ErrUnknownSignal, http.StatusUnprocessableEntity, "unknown_signal"},
+	{jobs.ErrEmptyOutput, http.StatusUnprocessableEntity, "empty_output"},
 	{jobs.ErrShape, http.StatusUnprocessableEntity, "wrong_shape"},
 	{jobs.ErrLimit, http.StatusUnprocessableEntity, "over_limit"},
 	{jobs.ErrInvalid, http.StatusUnprocessableEntity, "invalid"},

@@ -86,10 +86,12 @@ func (body previewBody) filter() (*jobs.Filter, error) {
 	for name, value := range body.Filter {
 		text := string(value)
 		if value[0] == '"' {
-			_ = json.Unmarshal(value, &text) // it is a valid string
+			if err := json.Unmarshal(value, (*console.Exact)(&text)); err != nil {
+				return nil, fmt.Errorf("%w: %w", jobs.ErrInvalid, err)
+			}
 		}
 		// An unset variable in a script must not widen the action.
-		if console.Trim(text) == "" || value[0] == 'n' || value[0] == '{' || value[0] == '[' {
+		if text == "" || name != "q" && console.Trim(text) == "" || value[0] == 'n' || value[0] == '{' || value[0] == '[' {
 			return nil, fmt.Errorf("%w: the filter's %.40q must be one value, and not empty; leave it out to match any", jobs.ErrInvalid, name)
 		}
 		values.Set(name, text)
@@ -108,9 +110,10 @@ func (s *server) previewBulk(c echo.Context, body previewBody) error {
 }
 
 type startBody struct {
-	Reason string          `json:"reason"`
-	Rate   float64         `json:"rate"`
-	Output json.RawMessage `json:"output"`
+	Reason     string          `json:"reason"`
+	Rate       float64         `json:"rate"`
+	Output     json.RawMessage `json:"output"`
+	AllowEmpty bool            `json:"allow_empty"`
 }
 
 func (s *server) startBulk(c echo.Context, body startBody) error {

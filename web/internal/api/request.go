@@ -85,22 +85,7 @@ func decode[Body any](data []byte, body *Body) error {
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("the field %s cannot be a JSON %s", wrong.Field, wrong.Value)
 	}
-	return cmp.Or(err, repeatedField(object))
-}
-
-// repeatedField looks through a valid object. The decoder would keep the last silently.
-func repeatedField(object []byte) error {
-	decoder, seen := json.NewDecoder(bytes.NewReader(object)), map[string]bool{}
-	_, err := decoder.Token()
-	for err == nil && decoder.More() {
-		token, _ := decoder.Token()
-		name := strings.ToLower(fmt.Sprint(token))
-		if seen[name] {
-			return fmt.Errorf("the field %.40q is given twice; keep one", name)
-		}
-		seen[name], err = true, decoder.Decode(new(json.RawMessage))
-	}
-	return err
+	return cmp.Or(err, console.RepeatedField(object))
 }
 
 type reasonBody struct {
@@ -116,12 +101,8 @@ func required(name string, given bool) error {
 
 func ctxOf(c echo.Context) context.Context { return c.Request().Context() }
 
-// sagaID is the path's saga. The client refuses one that is no ID.
-func sagaID(c echo.Context) string {
-	text, _ := url.PathUnescape(c.Param("id"))
-	id, _ := console.ParseID(text)
-	return cmp.Or(id, c.Param("id"))
-}
+// sagaID is the path's saga. The client refuses one that is no ID, such as a key, which may be another saga's ref.
+func sagaID(c echo.Context) string { return c.Param("id") }
 
 // number is the path's number, or 0, which names nothing.
 func number(c echo.Context) int64 {

@@ -34,7 +34,7 @@ func (s *server) replyRun(c echo.Context, run *saga.Run, err error) error {
 type enqueueBody struct {
 	Name    string          `json:"name"`
 	Version int             `json:"version"`
-	Ref     string          `json:"ref"`
+	Ref     console.Exact   `json:"ref"`
 	Input   json.RawMessage `json:"input"`
 	StartAt string          `json:"start_at"`
 }
@@ -44,7 +44,7 @@ func (s *server) enqueue(c echo.Context, body enqueueBody) error {
 	if err = cmp.Or(err, required("name", body.Name != ""), required("input", body.Input != nil)); err != nil {
 		return err
 	}
-	run, err := s.client.Enqueue(ctxOf(c), saga.Request{Name: body.Name, Version: body.Version, Ref: body.Ref, Input: body.Input, StartAt: startAt})
+	run, err := s.client.Enqueue(ctxOf(c), saga.Request{Name: body.Name, Version: body.Version, Ref: string(body.Ref), Input: body.Input, StartAt: startAt})
 	return s.replyRun(c, run, err)
 }
 
@@ -93,21 +93,32 @@ func (s *server) wait(c echo.Context) error {
 	return s.replyRun(c, run, err)
 }
 
-func (s *server) cancel(c echo.Context, body reasonBody) error {
+type cancelBody struct {
+	Reason   string `json:"reason"`
+	Revision *int64 `json:"revision"`
+}
+
+func (s *server) cancel(c echo.Context, body cancelBody) (err error) {
 	if err := required("reason", console.Trim(body.Reason) != ""); err != nil {
 		return err
 	}
-	result, err := s.client.Cancel(ctxOf(c), sagaID(c), body.Reason)
+	var result jobs.CancelResult
+	if body.Revision == nil {
+		result, err = s.client.Cancel(ctxOf(c), sagaID(c), body.Reason)
+	} else {
+		result, err = s.client.CancelSeen(ctxOf(c), sagaID(c), *body.Revision, body.Reason)
+	}
 	return reply(map[string]jobs.CancelResult{"result": result}, err)(c)
 }
 
 type resolveBody struct {
-	Action   string          `json:"action"`
-	Step     string          `json:"step"`
-	Revision *int64          `json:"revision"`
-	Reason   string          `json:"reason"`
-	Output   json.RawMessage `json:"output"`
-	Force    bool            `json:"force"`
+	Action     string          `json:"action"`
+	Step       string          `json:"step"`
+	Revision   *int64          `json:"revision"`
+	Reason     string          `json:"reason"`
+	Output     json.RawMessage `json:"output"`
+	Force      bool            `json:"force"`
+	AllowEmpty bool            `json:"allow_empty"`
 }
 
 func (s *server) resolve(c echo.Context, body resolveBody) error {
@@ -117,6 +128,7 @@ func (s *server) resolve(c echo.Context, body resolveBody) error {
 	}
 	run, err := s.client.Resolve(ctxOf(c), sagaID(c), jobs.Resolution{
 		Action: action, Step: console.Trim(body.Step), Revision: *body.Revision, Reason: body.Reason, Output: body.Output, Force: body.Force,
+		AllowEmpty: body.AllowEmpty,
 	})
 	return s.replyRun(c, run, err)
 }
@@ -158,10 +170,10 @@ func (s *server) settle(c echo.Context, body settleBody) error {
 }
 
 type breakLockBody struct {
-	Key    string `json:"key"`
-	Reason string `json:"reason"`
+	Key    console.Exact `json:"key"`
+	Reason string        `json:"reason"`
 }
 
 func (s *server) breakLock(c echo.Context, body breakLockBody) error {
-	return done(c, s.client.BreakLock(ctxOf(c), sagaID(c), body.Key, body.Reason))
+	return done(c, s.client.BreakLock(ctxOf(c), sagaID(c), string(body.Key), body.Reason))
 }

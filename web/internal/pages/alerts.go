@@ -29,10 +29,15 @@ func numberedPage[T any](rows []T, number func(T) int64) *jobs.Page[T] {
 	return &jobs.Page[T]{Items: rows[:rowsPerPage], Next: strconv.FormatInt(number(rows[rowsPerPage-1]), 10)}
 }
 
-func acknowledgeForm(alert jobs.Alert) ui.Form {
+// alertSubject names what an alert is about. An alert holds no ref.
+func alertSubject(alert jobs.Alert) string {
+	return console.StepTitle(alert.Step) + " of " + alert.Name + " " + shortID(alert.SagaID)
+}
+
+func acknowledgeForm(alert jobs.Alert, about string) ui.Form {
 	return ui.Form{
-		Do: "acknowledge", Hidden: map[string]string{"alert": strconv.FormatInt(alert.ID, 10)},
-		Label: "Acknowledge", Confirm: "Close the alert",
+		Do: "acknowledge", Hidden: map[string]string{"alert": strconv.FormatInt(alert.ID, 10), "saga": alert.SagaID, "step": alert.Step},
+		Label: "Acknowledge", Confirm: "Close the alert about " + about, About: about,
 		Effect: "Closes the alert and changes nothing else. First put right at the service what the late answer reported.",
 	}
 }

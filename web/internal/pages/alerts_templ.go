@@ -314,7 +314,7 @@ func alertRow(alert jobs.Alert) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if alert.Kind == jobs.AlertContradicted {
-			templ_7745c5c3_Err = ui.Action(acknowledgeForm(alert)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Action(acknowledgeForm(alert, alertSubject(alert))).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

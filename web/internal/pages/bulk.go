@@ -114,7 +114,7 @@ func startBulk(r *request, reason string) (string, error) {
 	if jobs.BulkAction(bulk.Action) == jobs.BulkForceRetry && r.word("force") != "true" {
 		return "", mistake("A forced retry can repeat an effect. Check with the service, then tick the box.")
 	}
-	start := jobs.BulkStart{Reason: reason}
+	start := jobs.BulkStart{Reason: reason, AllowEmpty: r.word("as_is") == "true"}
 	if start.Rate, err = strconv.ParseFloat(r.field("rate"), 64); err != nil || start.Rate <= 0 {
 		return "", mistake("Give the pace as a plain number above 0, such as 20 or 0.5, with no commas.")
 	}

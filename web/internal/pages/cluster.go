@@ -41,9 +41,9 @@ func showWorkers(r *request) (templ.Component, error) {
 // pauseForm offers whichever of pause and resume would change something.
 func pauseForm(paused bool, name string, hidden map[string]string, pauseEffect, resumeEffect string) ui.Form {
 	if paused {
-		return ui.Form{Do: "resume", Hidden: hidden, Label: "Resume", Confirm: "Resume " + name, Effect: resumeEffect}
+		return ui.Form{Do: "resume", Hidden: hidden, About: name, Label: "Resume", Confirm: "Resume " + name, Effect: resumeEffect}
 	}
-	return ui.Form{Do: "pause", Hidden: hidden, Label: "Pause", Confirm: "Pause " + name, Effect: pauseEffect}
+	return ui.Form{Do: "pause", Hidden: hidden, About: name, Label: "Pause", Confirm: "Pause " + name, Effect: pauseEffect}
 }
 
 func definitionForm(d jobs.Definition) ui.Form {

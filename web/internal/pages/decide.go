@@ -1,14 +1,12 @@
 package pages
 
 import (
-	"bytes"
-	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/console"
-	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/internal/ui"
@@ -76,6 +74,13 @@ func pick(decisions []decision, matches func(stepID string) bool) *decision {
 	return &decisions[max(slices.IndexFunc(decisions, func(d decision) bool { return matches(d.Step.ID) }), 0)]
 }
 
+// refusedStep matches the step of a saga whose form has just been turned down.
+func refusedStep(refusal *ui.Refusal, sagaID string) func(stepID string) bool {
+	return func(stepID string) bool {
+		return refusal != nil && refusal.Typed.Get("saga") == sagaID && refusal.Typed.Get("step") == stepID
+	}
+}
+
 // sent reports whether a service may know the step's key.
 func sent(step saga.StepRun) bool { return step.Attempts > 0 || !step.FirstSent.IsZero() }
 
@@ -85,18 +90,19 @@ var actionLabels = map[jobs.Action]string{
 
 func choiceForm(run *saga.Run, choice jobs.Choice) ui.Form {
 	f := ui.Form{
-		Do: "resolve", Label: actionLabels[choice.Action], Effect: choice.Effect,
+		Do: "resolve", Label: actionLabels[choice.Action], Effect: choice.Effect, About: subjectOf(run, choice.Step), Basis: basisOf(run, choice.Step),
 		Hidden: map[string]string{
 			"saga": run.ID, "decision": string(choice.Action), "step": choice.Step, "revision": strconv.FormatInt(run.Revision, 10),
 		},
 	}
 	subject := console.StepTitle(choice.Step)
 	if choice.Undo {
-		subject = "the undo of " + subject
+		subject, f.About = "the undo of "+subject, "the undo of "+f.About
 	}
 	switch {
 	case choice.Action == jobs.Abandon:
-		f.Tone, f.Confirm = ui.Danger, "Abandon this saga for good"
+		f.Tone, f.Confirm = ui.Danger, "Abandon "+f.About+" for good"
+		return f
 	case choice.NeedsForce:
 		f.Tone, f.Label, f.Confirm = ui.Danger, "Force a retry", "Send "+subject+" again anyway"
 	case choice.Action == jobs.Retry:
@@ -106,11 +112,20 @@ func choiceForm(run *saga.Run, choice jobs.Choice) ui.Form {
 	default:
 		f.Confirm = "Mark " + subject + " not done"
 	}
+	f.Confirm += " for " + subjectOf(run, "")
 	return f
 }
 
-func cancellable(run *saga.Run) bool {
-	return !run.Status.Finished() && !run.PastPivot && !run.RollingBack && !run.CancelPending
+// basisOf sums up the saga's direction and one step, so that an open form can be
+// told of a change to those and not of other branches' progress. It refuses nothing.
+func basisOf(run *saga.Run, stepID string) string {
+	basis := fmt.Sprint(run.RollingBack, run.PastPivot, run.CancelPending)
+	for _, step := range run.Steps {
+		if step.ID == stepID {
+			basis += fmt.Sprint(" ", step.State, " ", step.Attempts, step.InDoubt)
+		}
+	}
+	return basis
 }
 
 // givingUp reports whether a refused form was to cancel or abandon.
@@ -118,9 +133,12 @@ func givingUp(refusal *ui.Refusal) bool {
 	return refusal != nil && (refusal.Typed.Get("do") == "cancel" || refusal.Typed.Get("decision") == string(jobs.Abandon))
 }
 
-var cancelForm = ui.Form{
-	Do: "cancel", Label: "Cancel", Confirm: "Cancel and roll back",
-	Effect: "Undoes what has been done, newest first. If the pivot has been sent, the saga waits for its answer and rolls back only if it had no effect.",
+func cancelForm(run *saga.Run) ui.Form {
+	return ui.Form{
+		Do: "cancel", Hidden: map[string]string{"saga": run.ID, "revision": strconv.FormatInt(run.Revision, 10)},
+		Label: "Cancel", Confirm: "Cancel and roll back " + subjectOf(run, ""), Effect: console.CancelEffect,
+		About: subjectOf(run, ""), Basis: basisOf(run, ""),
+	}
 }
 
 func outputShape(plan *saga.Plan, stepID string) *saga.Shape {
@@ -137,37 +155,15 @@ func resolve(r *request, reason string) (string, error) {
 	}
 	resolution := jobs.Resolution{
 		Action: jobs.Action(r.word("decision")), Step: r.field("step"), Revision: revision, Reason: reason, Force: r.word("force") == "true",
+		AllowEmpty: r.word("as_is") == "true",
 	}
 	if r.field("json") != "" {
-		if resolution.Output, err = r.output(resolution.Step); err != nil {
+		if resolution.Output, err = r.json(); err != nil {
 			return "", err
 		}
 	}
 	_, err = r.client.Resolve(r.ctx, r.field("saga"), resolution)
 	return r.done(string(resolution.Action), err)
-}
-
-// output reads a step's result. Later steps and undos act on it, so an example
-// left as it was is taken only when the operator confirms it.
-func (r *request) output(stepID string) (json.RawMessage, error) {
-	output, err := r.json()
-	if err != nil {
-		return nil, err
-	}
-	shape, err := r.shape(stepID)
-	if err != nil {
-		return nil, err
-	}
-	if example := shape.Example(); bytes.Equal(output, example) && !holdsNothing(shape) && r.word("as_is") != "true" {
-		return nil, untouchedExample
-	}
-	return output, nil
-}
-
-const untouchedExample mistake = "The output is still the empty example, and later steps would act on it. Fill in what the service recorded, or confirm that it is right as it is."
-
-func holdsNothing(shape *saga.Shape) bool {
-	return shape != nil && shape.Type == payload.ShapeObject && len(shape.Fields) == 0
 }
 
 // shape returns the shape of a step's result or signal, in the saga that the form names.
@@ -184,7 +180,11 @@ func (r *request) shape(stepID string) (*saga.Shape, error) {
 }
 
 func cancel(r *request, reason string) (string, error) {
-	switch result, err := r.client.Cancel(r.ctx, r.sagaID(), reason); {
+	revision, err := r.number("revision")
+	if err != nil {
+		return "", err
+	}
+	switch result, err := r.client.CancelSeen(r.ctx, r.field("saga"), revision, reason); {
 	case err != nil:
 		return "", err
 	case result == jobs.CancelTooLate:
@@ -198,7 +198,8 @@ func cancel(r *request, reason string) (string, error) {
 func signalForm(run *saga.Run, step saga.StepRun) ui.Form {
 	return ui.Form{
 		Do: "signal", Hidden: map[string]string{"saga": run.ID, "step": step.ID}, NoReason: true,
-		Label: "Send the signal", Confirm: "Send " + step.ID,
+		Label: "Send the signal", Confirm: "Send " + step.ID + " to " + subjectOf(run, ""),
+		About: subjectOf(run, step.ID), Basis: basisOf(run, step.ID),
 		Effect: "Gives the saga the answer that it is waiting for, under your name. The first answer stands.",
 	}
 }

@@ -47,7 +47,7 @@ func sentence(err error) string {
 	text := err.Error()
 	for _, kind := range []error{
 		jobs.ErrNotFound, jobs.ErrConflict, jobs.ErrTooLate, jobs.ErrNeedsForce, jobs.ErrInvalid,
-		jobs.ErrUnknownSaga, jobs.ErrUnknownSignal, jobs.ErrShape, jobs.ErrLimit,
+		jobs.ErrUnknownSaga, jobs.ErrUnknownSignal, jobs.ErrShape, jobs.ErrLimit, jobs.ErrEmptyOutput,
 	} {
 		if errors.Is(err, kind) {
 			text = strings.ReplaceAll(text, kind.Error()+": ", "")

@@ -32,10 +32,11 @@ func eventCount(n int) string { return figure(int64(n), n >= outbox.MaxCount) }
 
 func eventForms(event outbox.HeldEvent) []ui.Form {
 	hidden := map[string]string{"event": strconv.FormatInt(event.Number, 10)}
+	about := "event " + hidden["event"] + " (" + event.Topic + ")"
 	return []ui.Form{
-		{Do: "retry", Hidden: hidden, Label: "Retry", Confirm: "Retry this event", Effect: "The relay tries it now, with a fresh budget."},
+		{Do: "retry", Hidden: hidden, Label: "Retry", About: about, Confirm: "Retry " + about, Effect: "The relay tries it now, with a fresh budget."},
 		{
-			Do: "discard", Hidden: hidden, Label: "Discard", Confirm: "Discard this event", Tone: ui.Danger,
+			Do: "discard", Hidden: hidden, Label: "Discard", About: about, Confirm: "Discard " + about, Tone: ui.Danger,
 			Effect: "Gives the event up and lets the rest of its key go. An earlier attempt may still have reached the broker.",
 		},
 	}

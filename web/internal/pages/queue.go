@@ -114,7 +114,7 @@ func groupCause(g jobs.Group) string {
 func bulkActionsFor(entries []jobs.QueueEntry) []jobs.BulkAction {
 	legal := map[jobs.BulkAction]bool{}
 	for _, entry := range entries {
-		legal[jobs.BulkCancel] = legal[jobs.BulkCancel] || cancellable(entry.Story.Run)
+		legal[jobs.BulkCancel] = legal[jobs.BulkCancel] || console.Cancellable(entry.Story.Run)
 		for _, choice := range entry.Story.Choices {
 			legal[jobs.BulkAction(choice.Action)] = true
 			legal[jobs.BulkForceRetry] = legal[jobs.BulkForceRetry] || choice.NeedsForce

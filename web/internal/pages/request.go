@@ -46,7 +46,10 @@ func (r *request) act(does map[string]action, show page) error {
 	if status >= http.StatusInternalServerError || status == http.StatusRequestEntityTooLarge {
 		return err
 	}
-	r.view.Done, r.view.Refused = nil, &ui.Refusal{Why: why, Typed: r.http.Request().PostForm}
+	r.view.Refused = &ui.Refusal{Why: why, Typed: r.http.Request().PostForm, Unconfirmed: errors.Is(err, jobs.ErrEmptyOutput)}
+	if r.view.Refused.About, err = r.subject(r.exact("saga"), r.exact("step")); err != nil {
+		return err
+	}
 	return r.show(status, show)
 }
 
@@ -61,11 +64,6 @@ func (r *request) dispatch(does map[string]action) (string, error) {
 }
 
 func (r *request) redirect(to string) error { return r.http.Redirect(http.StatusSeeOther, to) }
-
-// done returns to the page with one of the notices.
-func (r *request) done(notice string, err error) (string, error) {
-	return ui.Here(r.ctx, "done", notice), err
-}
 
 // tidy drops what keyboards and clipboards add to text.
 func tidy(text string) string {
@@ -128,24 +126,4 @@ func listed[T any](r *request, filterErr error, list func() (*jobs.Page[T], erro
 	}
 	r.status, r.view.Done = http.StatusBadRequest, &ui.Notice{Tone: ui.Danger, Text: sentence(err)}
 	return nil, nil
-}
-
-// notices are fixed, so that a link cannot put its own words on a page.
-var notices = map[string]*ui.Notice{
-	"retry":          {Tone: ui.Good, Text: "The step is being tried again."},
-	"mark_done":      {Tone: ui.Good, Text: "Recorded as done."},
-	"mark_not_done":  {Tone: ui.Good, Text: "Recorded as not done. If its last attempt may still be running, the saga waits for that first."},
-	"abandon":        {Tone: ui.Good, Text: "The saga is abandoned. What it still owed is yours to settle by hand."},
-	"cancel":         {Tone: ui.Good, Text: "Cancelled. The saga rolls back."},
-	"cancel_pending": {Tone: ui.Warning, Text: "The pivot has already been sent. The saga rolls back only if that turns out to have had no effect."},
-	"signal":         {Tone: ui.Good, Text: "The signal is stored, and the saga will act on it."},
-	"note":           {Tone: ui.Good, Text: "The note is saved."},
-	"owner":          {Tone: ui.Good, Text: "The owner is saved."},
-	"paused":         {Tone: ui.Good, Text: "Paused. Calls under way finish, and no new ones start."},
-	"resumed":        {Tone: ui.Good, Text: "Resumed."},
-	"stopped":        {Tone: ui.Good, Text: "Stopped. The remaining sagas are left as they are."},
-	"lock":           {Tone: ui.Good, Text: "The lock is broken."},
-	"acknowledged":   {Tone: ui.Good, Text: "The alert is closed."},
-	"event_retried":  {Tone: ui.Good, Text: "The relay will try again now."},
-	"event_dropped":  {Tone: ui.Good, Text: "The event is discarded, and the rest of its key can go."},
 }

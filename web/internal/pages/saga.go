@@ -67,6 +67,9 @@ func showSaga(r *request) (templ.Component, error) {
 	v.Tallies = diagram.Tallies(steps)
 	v.Decisions = decisionsOf(story)
 	v.Deciding = pick(v.Decisions, v.picks)
+	if refused := refusedStep(r.view.Refused, story.Run.ID); slices.ContainsFunc(v.Decisions, func(d decision) bool { return refused(d.Step.ID) }) {
+		v.Deciding = pick(v.Decisions, refused)
+	}
 
 	steps = filter(steps, func(step saga.StepRun) bool { return v.State == "" || diagram.StateOf(step) == v.State })
 	if len(steps) > stepsPerPage {

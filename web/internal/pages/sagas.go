@@ -17,24 +17,38 @@ const rowsPerPage = 50
 func showSagas(r *request) (templ.Component, error) {
 	f, err := console.ParseFilter(r.view.Query, r.view.Now)
 	page, err := listed(r, err, func() (*jobs.Page[jobs.Summary], error) { return r.client.List(r.ctx, f, r.paging(rowsPerPage)) })
-	return sagasPage(f, page), err
+	var near []jobs.Summary
+	if page != nil && len(page.Items) == 0 && f.Search != "" {
+		near, err = console.Near(r.ctx, r.client, f.Search, f.Name)
+	}
+	return sagasPage(f, page, near), err
 }
 
-// find goes straight to the saga, and for a key to its step, if only one matches.
+// find goes straight to the saga, and for a key to its step, if only one can be meant.
 func find(r *request) (templ.Component, error) {
-	next := ui.Link(r.ctx, "/sagas", "q", r.param("q"))
-	if f, err := console.ParseFilter(r.view.Query, r.view.Now); err == nil && f.Search != "" {
-		page, err := r.client.List(r.ctx, f, jobs.Paging{Limit: 2})
-		if err != nil {
-			return nil, err
+	text := r.view.Query.Get("q")
+	next := ui.Link(r.ctx, "/sagas", "q", text)
+	if text == "" {
+		return nil, r.redirect(next)
+	}
+	byRef, byID, err := console.Lookup(r.ctx, r.client, text, r.param("name"))
+	found := slices.Concat(byRef, byID)
+	if id, notID := console.ParseID(text); err == nil && notID == nil && len(found) == 0 {
+		// An ID that was pasted with space or quotes is still that ID, unless it is also some saga's ref.
+		found, err = console.Near(r.ctx, r.client, text, r.param("name"))
+		if len(found) == 1 && found[0].ID != id {
+			found = nil
 		}
-		if len(page.Items) == 1 {
-			id, step := page.Items[0].ID, ""
-			if key, err := console.ParseKey(f.Search); err == nil && strings.HasPrefix(key, id) {
-				step = strings.Split(key, ":")[1]
-			}
-			next = ui.Link(r.ctx, "/sagas/"+id, "step", step)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 1 {
+		id, step := found[0].ID, ""
+		if key, err := console.ParseKey(text); err == nil && strings.HasPrefix(key, id) {
+			step = strings.Split(key, ":")[1]
 		}
+		next = ui.Link(r.ctx, "/sagas/"+id, "step", step)
 	}
 	return nil, r.redirect(next)
 }

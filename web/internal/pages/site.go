@@ -3,6 +3,7 @@
 package pages
 
 import (
+	"cmp"
 	"log/slog"
 	"net/http"
 	"strings"
@@ -56,7 +57,7 @@ func (s *site) route(path string, show page, does map[string]action) {
 func (s *site) request(c echo.Context) *request {
 	view := &ui.View{
 		Prefix: s.Prefix, Site: s.Title, Path: c.Request().URL.Path, Query: c.QueryParams(),
-		Now: time.Now(), Nav: s.sections(), Done: notices[c.QueryParam("done")],
+		Now: time.Now(), Nav: s.sections(),
 	}
 	return &request{site: s, http: c, view: view, ctx: ui.WithView(c.Request().Context(), view)}
 }
@@ -66,7 +67,7 @@ func (r *request) show(status int, show page) error {
 	if err != nil || component == nil { // a page may redirect instead
 		return err
 	}
-	if err := r.countStuck(); err != nil {
+	if err := cmp.Or(r.countStuck(), r.readNotice()); err != nil {
 		return err
 	}
 	return r.render(max(status, r.status), component)

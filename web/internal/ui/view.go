@@ -40,13 +40,24 @@ type NavItem struct {
 // Notice is a sentence at the top of a page.
 type Notice struct {
 	Tone Tone
-	Text string
+	// About names the saga and step, if there is one.
+	About, Text string
 }
 
 // Refusal is a form that was turned down, with what had been typed into it.
 type Refusal struct {
-	Why   string
-	Typed url.Values
+	// About names the saga and step, if there is one.
+	About, Why string
+	Typed      url.Values
+	// Unconfirmed means that the form would be taken if the operator vouched for it.
+	Unconfirmed bool
+}
+
+func (r *Refusal) headline() string {
+	if r.About == "" {
+		return "That was not done."
+	}
+	return "That was not done for " + r.About + "."
 }
 
 type (
@@ -113,9 +124,9 @@ func refused(ctx context.Context, form string) bool {
 	return refusal != nil && refusal.Typed.Get("form") == form
 }
 
-// RefusedFor reports whether a form has just been turned down with these words.
-func RefusedFor(ctx context.Context, form, why string) bool {
-	return refused(ctx, form) && ViewOf(ctx).Refused.Why == why
+// Unconfirmed reports whether a form has just been turned down for want of a confirmation.
+func Unconfirmed(ctx context.Context, form string) bool {
+	return refused(ctx, form) && ViewOf(ctx).Refused.Unconfirmed
 }
 
 // Typed returns what a field held when its form was turned down, or else initial.

@@ -130,14 +130,14 @@ func (r Requests) parse(text []byte, now time.Time) (saga.Request, error) {
 	var fields struct {
 		Name    string          `json:"name"`
 		Version int             `json:"version"`
-		Ref     string          `json:"ref"`
+		Ref     console.Exact   `json:"ref"`
 		Input   json.RawMessage `json:"input"`
 		StartAt string          `json:"start_at"`
 	}
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&fields)
-	request := saga.Request{Name: cmp.Or(fields.Name, r.Defaults.Name), Version: cmp.Or(fields.Version, r.Defaults.Version), Ref: fields.Ref, Input: fields.Input, StartAt: r.Defaults.StartAt}
+	err := cmp.Or(decoder.Decode(&fields), console.RepeatedField(text))
+	request := saga.Request{Name: cmp.Or(fields.Name, r.Defaults.Name), Version: cmp.Or(fields.Version, r.Defaults.Version), Ref: string(fields.Ref), Input: fields.Input, StartAt: r.Defaults.StartAt}
 	switch wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
 	case mistyped && wrong.Field != "":
 		return request, invalid("%s must be of type %v", wrong.Field, wrong.Type)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
 	"github.com/oxbow/oxbow/db/outbox"
+	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
 )
 
@@ -70,7 +71,7 @@ func Services(p *term.Printer, services []jobs.Service) {
 // Locks lists holders and waiters.
 func Locks(p *term.Printer, locks []jobs.LockEntry) {
 	list(p, "No locks.", "key,state,token,id,saga,ref,requested,expires", locks, func(l jobs.LockEntry) []string {
-		return []string{l.Key, l.State, number(l.Token), l.SagaID, l.Name, l.Ref, stamp(l.RequestedAt), stamp(l.ExpiresAt)}
+		return []string{console.Spell(l.Key), l.State, number(l.Token), l.SagaID, l.Name, console.Spell(l.Ref), stamp(l.RequestedAt), stamp(l.ExpiresAt)}
 	})
 }
 
@@ -99,7 +100,7 @@ func Lag(p *term.Printer, lag outbox.Lag) {
 // Events lists the outbox's held events.
 func Events(p *term.Printer, events []outbox.HeldEvent) {
 	list(p, "No event is held.", "event,topic,key,attempts,failed,next,error", events, func(e outbox.HeldEvent) []string {
-		return []string{number(e.Number), e.Topic, e.Key, number(e.Attempts), stamp(e.FailedAt), cmp.Or(when(e.Parked, "parked"), stamp(e.RetryAt)), short(e.LastError)}
+		return []string{number(e.Number), e.Topic, console.Spell(e.Key), number(e.Attempts), stamp(e.FailedAt), cmp.Or(when(e.Parked, "parked"), stamp(e.RetryAt)), short(e.LastError)}
 	})
 }
 

@@ -15,13 +15,13 @@ import (
 func Sagas(p *term.Printer, sagas []jobs.Summary) {
 	list(p, "No sagas match.", "id,saga,ref,status,rev,step,since,cause", sagas, func(s jobs.Summary) []string {
 		status := joined("+", string(s.Status), when(s.Waiting && s.Status != saga.Stuck, "waiting"), when(s.Retrying, "retrying"), when(s.Overdue, "overdue"))
-		return []string{s.ID, versioned(s.Name, s.Version), s.Ref, status, number(s.Revision), s.Step, stamp(s.Since), short(joined(": ", s.Code, s.Message))}
+		return []string{s.ID, versioned(s.Name, s.Version), console.Spell(s.Ref), status, number(s.Revision), s.Step, stamp(s.Since), short(joined(": ", s.Code, s.Message))}
 	})
 }
 
 // Run says where a saga stands.
 func Run(p *term.Printer, run *saga.Run) {
-	p.Linef("%s  %s  %s  %s, revision %d", run.ID, versioned(run.Name, run.Version), run.Ref, run.Status, run.Revision)
+	p.Linef("%s  %s  %s  %s, revision %d", run.ID, versioned(run.Name, run.Version), console.Spell(run.Ref), run.Status, run.Revision)
 	if cause := run.Cause; cause != nil {
 		p.Linef("Cause: %s", joined(": ", cause.Step, cause.Code, cause.Message))
 	}
@@ -88,6 +88,10 @@ func choices(p *term.Printer, story *jobs.Story) {
 			p.Linef("  The output has the form %s", node.Output.Example())
 		}
 	}
+	if console.Cancellable(run) {
+		p.Heading(console.CancelEffect)
+		p.Linef("  oxbow cancel %s --revision %d --reason ...", run.ID, run.Revision)
+	}
 	for _, step := range run.Steps {
 		if node := story.Plan.Step(step.Name); step.State == saga.StepWaiting && node != nil && node.Kind == saga.KindAwait {
 			p.Heading("It waits for a signal of the form " + string(node.Output.Example()))
@@ -101,7 +105,7 @@ func Queue(p *term.Printer, queue *jobs.Queue) {
 	groups := slices.Concat(queue.Stuck, queue.Overdue)
 	list(p, "Nothing is stuck or overdue.", "group,status,sagas,oldest,owner,notes,cause", groups, func(g jobs.Group) []string {
 		overdue := g.Status != saga.Stuck
-		return []string{g.ID, joined("+", string(g.Status), when(overdue, "overdue")), number(g.Count) + when(overdue && queue.OverdueAtLeast, "+"),
+		return []string{console.Spell(g.ID), joined("+", string(g.Status), when(overdue, "overdue")), number(g.Count) + when(overdue && queue.OverdueAtLeast, "+"),
 			stamp(g.First), g.Owner, number(len(g.Notes)), short(g.Message)}
 	})
 	if queue.MoreGroups > 0 {
@@ -135,5 +139,5 @@ func Bulks(p *term.Printer, bulks []jobs.Bulk) {
 
 // BulkItems lists what became of a bulk action's sagas.
 func BulkItems(p *term.Printer, items []jobs.BulkItem) {
-	list(p, "No sagas.", "id,ref,result,why", items, func(i jobs.BulkItem) []string { return []string{i.SagaID, i.Ref, i.Result, i.Message} })
+	list(p, "No sagas.", "id,ref,result,why", items, func(i jobs.BulkItem) []string { return []string{i.SagaID, console.Spell(i.Ref), i.Result, i.Message} })
 }

@@ -1,0 +1,75 @@
+package pages
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/oxbow/oxbow/internal/console"
+	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/internal/ui"
+)
+
+// done returns to the page with one of the notices, about the saga and step that the form named.
+func (r *request) done(notice string, err error) (string, error) {
+	return ui.Here(r.ctx, "done", strings.TrimRight(notice+"/"+r.exact("saga")+"/"+r.exact("step"), "/")), err
+}
+
+// readNotice shows what done put in the address.
+func (r *request) readNotice() error {
+	name, about, _ := strings.Cut(r.view.Query.Get("done"), "/")
+	notice := notices[name]
+	if notice == nil || r.view.Done != nil || r.view.Refused != nil {
+		return nil
+	}
+	id, step, _ := strings.Cut(about, "/")
+	subject, err := r.subject(id, step)
+	r.view.Done = &ui.Notice{Tone: notice.Tone, About: subject, Text: notice.Text}
+	return err
+}
+
+// subject names a saga and step in words from the database, and none from the request.
+func (r *request) subject(id, stepID string) (string, error) {
+	if id == "" {
+		return "", nil
+	}
+	run, err := r.client.Get(r.ctx, id)
+	switch {
+	case errors.Is(err, jobs.ErrNotFound):
+		return "", nil
+	case err != nil:
+		return "", err
+	case !slices.ContainsFunc(run.Steps, func(step saga.StepRun) bool { return step.ID == stepID }):
+		stepID = ""
+	}
+	return subjectOf(run, stepID), nil
+}
+
+// subjectOf names a saga, and one of its steps unless stepID is empty.
+func subjectOf(run *saga.Run, stepID string) string {
+	if stepID == "" {
+		return console.SagaTitle(run.Name, run.Ref)
+	}
+	return console.StepTitle(stepID) + " of " + console.SagaTitle(run.Name, run.Ref)
+}
+
+// notices are fixed, so that a link cannot put its own words on a page.
+var notices = map[string]*ui.Notice{
+	"retry":          {Tone: ui.Good, Text: "The step is being tried again."},
+	"mark_done":      {Tone: ui.Good, Text: "Recorded as done."},
+	"mark_not_done":  {Tone: ui.Good, Text: "Recorded as not done. If its last attempt may still be running, the saga waits for that first."},
+	"abandon":        {Tone: ui.Good, Text: "The saga is abandoned. What it still owed is yours to settle by hand."},
+	"cancel":         {Tone: ui.Good, Text: "Cancelled. The saga rolls back."},
+	"cancel_pending": {Tone: ui.Warning, Text: "The pivot has already been sent. The saga rolls back only if that turns out to have had no effect."},
+	"signal":         {Tone: ui.Good, Text: "The signal is stored, and the saga will act on it."},
+	"note":           {Tone: ui.Good, Text: "The note is saved."},
+	"owner":          {Tone: ui.Good, Text: "The owner is saved."},
+	"paused":         {Tone: ui.Good, Text: "Paused. Calls under way finish, and no new ones start."},
+	"resumed":        {Tone: ui.Good, Text: "Resumed."},
+	"stopped":        {Tone: ui.Good, Text: "Stopped. The remaining sagas are left as they are."},
+	"lock":           {Tone: ui.Good, Text: "The lock is broken."},
+	"acknowledged":   {Tone: ui.Good, Text: "The alert is closed."},
+	"event_retried":  {Tone: ui.Good, Text: "The relay will try again now."},
+	"event_dropped":  {Tone: ui.Good, Text: "The event is discarded, and the rest of its key can go."},
+}
