@@ -42,6 +42,8 @@ func (s *Server) answer(r *http.Request, reply *Reply, err error) *Reply {
 		return problem(http.StatusBadRequest, wireNoEffect, answer.Message)
 	case errors.Is(err, participant.ErrMismatch):
 		return problem(http.StatusUnprocessableEntity, wireUnknown, "this Idempotency-Key was first used for a different request")
+	case errors.Is(err, participant.ErrPurged) && r.Header.Get(headerFirstSent) == "":
+		return problem(http.StatusGone, wireUnknown, "the request could repeat one whose record has been pruned: send "+headerFirstSent)
 	case errors.Is(err, participant.ErrPurged):
 		return problem(http.StatusGone, wireUnknown, answer.Message)
 	case errors.Is(err, participant.ErrBusy):

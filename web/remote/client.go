@@ -6,10 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/http"
 	"net/http/httptrace"
-	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/propagation"
@@ -24,50 +22,33 @@ const (
 	idlePerHost = 100
 )
 
-// Config describes one service. The zero value is ready to use.
-type Config struct {
-	// Transport sends the requests. Redirects are never followed, and the step's
-	// timeout bounds each call. It defaults to a copy of [http.DefaultTransport]
-	// that keeps more idle connections.
-	Transport http.RoundTripper
-	// Refusal returns a code if a 4xx reply proves that nothing sent under the
-	// key had an effect, such as a declined card, and "" otherwise. It is not
-	// asked about 401, 408, 409, 429 or a body that mentions idempotency. By
-	// default only a reply marked by Oxbow's protocol is a refusal.
-	Refusal func(*Reply) (code string)
-	// Recheck is how long a 202 without Retry-After stays pending before the step
-	// is probed or resent. It defaults to 30 seconds.
-	Recheck time.Duration
-	// AcceptedIsDone is for a service, such as many mail APIs, whose last word
-	// is 202. By default 202 is pending.
-	AcceptedIsDone bool
-	// QuoteKey sends the key in double quotes, as the IETF draft has it. By
-	// default it goes bare, as Stripe takes it.
-	QuoteKey bool
-	// MaxReply is the largest reply body, in bytes. It defaults to 1 MiB.
-	MaxReply int64
-	// Propagator writes the trace context. It defaults to W3C Trace Context,
-	// which sends no baggage.
-	Propagator propagation.TextMapPropagator
+// Client calls one service. It is safe for concurrent use.
+type Client struct {
+	cfg Config
+	// reports says that the transport tells of every connection that it uses.
+	reports bool
 }
 
-// Client calls one service. It is safe for concurrent use.
-type Client struct{ cfg Config }
-
-// NewClient returns a client with cfg's defaults filled in.
+// NewClient returns a client with cfg's defaults filled in. It panics if
+// cfg.MaxKey leaves no room for a UUID.
 func NewClient(cfg Config) *Client {
+	if cfg.MaxKey != 0 && cfg.MaxKey < uuidLength {
+		panic("remote: Config.MaxKey is below 36, the length of a UUID: leave it at 0, and set a shorter key in each step")
+	}
+	reports := false
 	if cfg.Transport == nil {
 		cfg.Transport = http.DefaultTransport
 		if standard, ok := cfg.Transport.(*http.Transport); ok {
 			standard = standard.Clone()
 			standard.MaxIdleConnsPerHost = idlePerHost
-			cfg.Transport = standard
+			cfg.Transport, reports = standard, true
 		}
 	}
+	cfg.KeyHeader = cmp.Or(cfg.KeyHeader, headerKey)
 	cfg.Recheck = cmp.Or(max(cfg.Recheck, 0), defaultRecheck)
 	cfg.MaxReply = cmp.Or(max(cfg.MaxReply, 0), defaultMaxBody)
 	cfg.Propagator = orTraceContext(cfg.Propagator)
-	return &Client{cfg}
+	return &Client{cfg, reports}
 }
 
 // exchange is one attempt.
@@ -75,25 +56,12 @@ type exchange struct {
 	*Reply
 	target  string
 	secrets secrets
-	// asked says that the transport reports its connections.
-	asked atomic.Bool
-	// connections is above one if net/http sent the request again by itself.
-	connections atomic.Int32
 }
 
 // send returns an error, already classed, only if no whole reply came.
-func (c *Client) send(ctx context.Context, req *http.Request, header http.Header) (*exchange, error) {
+func (c *Client) send(ctx context.Context, req *http.Request) (*exchange, error) {
 	x := &exchange{target: cmp.Or(req.Method, http.MethodGet) + " " + req.URL.Scheme + "://" + req.URL.Host}
 	x.secrets.req = req
-	req = req.Clone(httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
-		GetConn:          func(string) { x.asked.Store(true) },
-		GotConn:          func(httptrace.GotConnInfo) { x.connections.Add(1) },
-		WroteHeaderField: x.secrets.addHeader, // sees what the transport adds, too
-	}))
-	if req.Header == nil {
-		req.Header = http.Header{}
-	}
-	maps.Copy(req.Header, header)
 	c.cfg.Propagator.Inject(ctx, propagation.HeaderCarrier(req.Header))
 	if user := req.URL.User; user != nil && req.Header.Get("Authorization") == "" {
 		password, _ := user.Password()
@@ -102,13 +70,21 @@ func (c *Client) send(ctx context.Context, req *http.Request, header http.Header
 	for name, values := range req.Header {
 		x.secrets.addHeader(name, values)
 	}
+	if err := ctx.Err(); err != nil {
+		closeBody(req)
+		return nil, saga.NoEffect(x.failure(err))
+	}
 
-	resp, err := c.cfg.Transport.RoundTrip(req)
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	once := &gate{cancel: cancel}
+	// The trace also sees the headers that the transport adds.
+	resp, err := c.cfg.Transport.RoundTrip(req.WithContext(httptrace.WithClientTrace(ctx, once.trace(x.secrets.addHeader))))
 	if err != nil {
-		err = x.failure(err)
-		// Silence proves nothing from a transport that may not report at all.
-		_, standard := c.cfg.Transport.(*http.Transport)
-		if x.connections.Load() == 0 && (standard || x.asked.Load()) {
+		if errors.Is(context.Cause(ctx), errResend) {
+			err = errResend
+		}
+		if err = x.failure(err); once.close(c.reports) {
 			return nil, saga.NoEffect(err)
 		}
 		return nil, err
@@ -123,20 +99,4 @@ func (c *Client) send(ctx context.Context, req *http.Request, header http.Header
 		return nil, saga.RetryAfter(x.failure(fmt.Errorf("reading the %d reply: %w", x.Status, err)), x.retryAfter())
 	}
 	return x, nil
-}
-
-// header returns what every request of a call carries.
-func header[In any](call saga.Call[In]) http.Header {
-	h := http.Header{headerSagaID: {call.SagaID}}
-	h.Set(headerFirstSent, call.FirstSent.UTC().Format(time.RFC3339Nano))
-	return h
-}
-
-func keyed[In any](c *Client, call saga.Call[In]) http.Header {
-	h := header(call)
-	h.Set(headerKey, call.Key)
-	if c.cfg.QuoteKey {
-		h.Set(headerKey, `"`+call.Key+`"`) // a saga's keys need no escaping
-	}
-	return h
 }

@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -62,6 +61,15 @@ func TestWhatEachReplyProves(t *testing.T) {
 		{429, "", "", noEffect, noEffect},
 		{408, "", "", unknown, unknown},
 		{409, "", "", unknown, unknown},
+		{423, "", "", unknown, unknown},
+		{424, "", "", unknown, unknown},
+		{425, "", "", unknown, unknown},
+		{499, "", "", unknown, unknown},
+		{402, "", `{"error":{"payment_intent":{"metadata":{"idempotency_key":"k"}}}}`, unknown, failed},
+		{422, "", `{"code":"no_stock","idempotency_key":"id:idempotent","metadata":{"note":"idempotent"}}`, unknown, failed},
+		{422, "", `{"errors":{"idempotency_key":["has been taken"]}}`, unknown, unknown},
+		{400, "", `{"errors":[{"code":"IDEMPOTENCY_KEY_REUSED"}]}`, unknown, unknown},
+		{400, "", `Idempotency key reused`, unknown, unknown},
 		{500, "", "", unknown, unknown},
 		{503, "", "", unknown, unknown},
 		{422, "refused", "", failed, failed},
@@ -140,35 +148,6 @@ func TestACallCutShortIsUnknown(t *testing.T) {
 		_, err := remote.Action[Charge](remote.NewClient(remote.Config{Transport: server.Client().Transport}), post(server.URL))(ctx, saga.Call[Order]{})
 		require.ErrorIs(t, err, context.Canceled)
 		requireOutcome(t, saga.OutcomeUnknown, saga.AnswerOf(err))
-	}
-}
-
-func TestAServiceThatDiesOnAKeptAliveConnectionIsInDoubt(t *testing.T) {
-	// net/http resends by itself, and then meets no listener or a status.
-	for status, seen := range map[int]string{0: "refused", 401: "401", 429: "429", 402: "402"} {
-		var requests atomic.Int32
-		var server *httptest.Server
-		server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.Copy(io.Discard, r.Body)
-			switch requests.Add(1) {
-			case 1:
-				_, _ = io.WriteString(w, "{}")
-			case 2: // the charge is made here
-				if status == 0 {
-					_ = server.Listener.Close()
-				}
-				panic(http.ErrAbortHandler)
-			default:
-				w.WriteHeader(status)
-			}
-		}))
-		server.Start()
-		defer server.Close()
-		client := remote.NewClient(remote.Config{Refusal: refuseAll, Transport: &http.Transport{MaxConnsPerHost: 1}})
-		requireOutcome(t, saga.OutcomeDone, call(t.Context(), client, server.URL))
-		answer := call(t.Context(), client, server.URL)
-		require.Contains(t, answer.Message, seen)
-		requireOutcome(t, saga.OutcomeUnknown, answer)
 	}
 }
 
@@ -285,4 +264,38 @@ func TestARefusalToBuildARequestSaysNothingOfEarlierOnes(t *testing.T) {
 	assert.Equal(t, saga.OutcomeNoEffect, saga.AnswerOf(err).Outcome)
 	_, err = remote.Probe[Charge](client, refuse, func(*remote.Reply) bool { return false })(t.Context(), saga.Call[Order]{})
 	assert.Equal(t, saga.OutcomeNoEffect, saga.AnswerOf(err).Outcome)
+}
+
+func TestAProbeIsNotAskedAboutRepliesThatAnswerNothing(t *testing.T) {
+	t.Parallel()
+	emptyList := func(r *remote.Reply) bool { return !strings.Contains(string(r.Body), "charge") }
+	for _, status := range []int{202, 302, 401, 403, 408, 409, 423, 429, 499, 500, 503} {
+		_, err := remote.Probe[Charge](remote.NewClient(remote.Config{}), post(replying(t, status, "{}")), emptyList)(t.Context(), saga.Call[Order]{})
+		require.Error(t, err, status)
+	}
+}
+
+func TestErrorsRepeatNoSecretInAnotherSpelling(t *testing.T) {
+	t.Parallel()
+	url := replying(t, 400, `{"got":"SECRET\/a\/b","at":"/pay?pin=42","client_secret":"SECRET-of-the-reply"}`)
+	message := send(t, remote.NewClient(remote.Config{}), request("POST", url+"/pay?pin=42", "", "X-Api-Key", "SECRET/a/b")).Message
+	require.Contains(t, message, `"got"`)
+	require.NotContains(t, message, "SECRET")
+	require.NotContains(t, message, "pin=42")
+}
+
+func TestUsersErrorsLoseTheirURLsAndKeepTheirMeaning(t *testing.T) {
+	t.Parallel()
+	const address = "https://me:SECRET@vault.test/t?key=SECRET"
+	for _, err := range []error{
+		saga.Postpone(&url.Error{Op: "Get", URL: address, Err: io.EOF}, time.Second), saga.Fail(errors.New("see " + address)),
+	} {
+		built := send(t, remote.NewClient(remote.Config{}), func(context.Context, saga.Call[Order]) (*http.Request, error) { return nil, err })
+		judged := call(t.Context(), remote.NewClient(remote.Config{Judge: func(*remote.Reply, remote.Role) error { return err }}), replying(t, 200, "{}"))
+		for _, answer := range []saga.Answer{built, judged} {
+			requireOutcome(t, saga.AnswerOf(err).Outcome, answer)
+			require.Contains(t, answer.Message, "vault.test")
+			require.NotContains(t, answer.Message, "SECRET")
+		}
+	}
 }

@@ -75,6 +75,52 @@ func ExampleAction() {
 	// failed declined
 }
 
+func ExamplePayPal() {
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusCreated)
+		fmt.Fprintln(w, `{"id":"2GG2","status":"DECLINED"}`)
+	}))
+	defer provider.Close()
+
+	paypal := remote.NewClient(remote.PayPal())
+	capture := remote.Action[Charge](paypal, func(ctx context.Context, c saga.Call[Order]) (*http.Request, error) {
+		return remote.JSON(ctx, http.MethodPost, provider.URL+"/v2/payments/authorizations/0VF5/capture", c.Input)
+	})
+
+	_, err := capture(context.Background(), saga.Call[Order]{Key: "42:capture"})
+	fmt.Println(saga.AnswerOf(err).Outcome, saga.AnswerOf(err).Code)
+	// Output: failed declined
+}
+
+func ExampleConfig_judge() {
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintln(w, `{"state":"declined"}`)
+	}))
+	defer provider.Close()
+
+	payments := remote.NewClient(remote.Config{Judge: func(r *remote.Reply, _ remote.Role) error {
+		var payment struct{ State string }
+		if err := json.Unmarshal(r.Body, &payment); err != nil {
+			return err
+		}
+		switch payment.State {
+		case "paid", "refunded":
+			return nil
+		case "declined":
+			return saga.FailCode("declined", nil)
+		case "queued":
+			return saga.Accepted(time.Minute)
+		}
+		return fmt.Errorf("the payment is %q", payment.State)
+	}})
+
+	_, err := remote.Action[Charge](payments, func(ctx context.Context, c saga.Call[Order]) (*http.Request, error) {
+		return remote.JSON(ctx, http.MethodPost, provider.URL, c.Input)
+	})(context.Background(), saga.Call[Order]{Key: "42:pay"})
+	fmt.Println(saga.AnswerOf(err).Outcome)
+	// Output: failed
+}
+
 func ExampleServer_Mount() {
 	ctx := context.Background()
 	db, err := postgres.Open(ctx) // a throwaway database
@@ -93,7 +139,7 @@ func ExampleServer_Mount() {
 	}
 
 	mux := http.NewServeMux()
-	remote.NewServer(guard, remote.ServerConfig{}).Mount(mux, "/charges", charge, refund)
+	remote.NewServer(guard, remote.ServerConfig{SharedScope: true}).Mount(mux, "/charges", charge, refund)
 	bank := httptest.NewServer(mux)
 	defer bank.Close()
 

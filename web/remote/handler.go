@@ -77,6 +77,9 @@ func (s *Server) invoke(h http.Handler, r *http.Request, body []byte, g *guarded
 		return reply, saga.Pending(reply.retryAfter())
 	case reply.successful():
 		return reply, nil
+	case reply.Status < http.StatusBadRequest:
+		// A client would follow it to a page that says the change was made.
+		return nil, fmt.Errorf("remote: rolled back, since the handler answered %d: only a 2xx reply commits, so give a Location with 201", reply.Status)
 	}
 	return reply, errRejected
 }

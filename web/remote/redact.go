@@ -57,6 +57,9 @@ func (s *secrets) list() []string {
 		raw := pair[strings.Index(pair, "=")+1:]
 		plain, _ := url.QueryUnescape(raw)
 		found = append(found, raw, plain)
+		if len(plain) < minSecret {
+			found = append(found, pair) // with its name it is long enough to find
+		}
 	}
 	for segment := range strings.SplitSeq(s.req.URL.Path+"/"+s.req.URL.EscapedPath(), "/") {
 		if len(segment) >= minSecretSegment {
@@ -110,7 +113,12 @@ func (s *secrets) ofBody() (found []string, known bool) {
 // since the engine could not recognise half of one of the saga's own secrets.
 func (s *secrets) excerpt(text string, ofBody []string) string {
 	text = hostsOnly(text)
-	start := payload.Scrub(text, append(s.list(), ofBody...), maxExcerpt)
+	hide := append(s.list(), ofBody...)
+	for _, secret := range hide {
+		escaped, _ := json.Marshal(secret) // strings always encode
+		hide = append(hide, string(escaped[1:len(escaped)-1]), strings.ReplaceAll(secret, "/", `\/`), url.QueryEscape(secret))
+	}
+	start := payload.Scrub(text, hide, maxExcerpt)
 	if len(text) > maxExcerpt {
 		start = lastWord.ReplaceAllString(start, "") + "…"
 	}
@@ -148,16 +156,26 @@ func (x *exchange) statusError() error {
 	if !known {
 		return errors.New(text)
 	}
+	if json.Valid(x.Body) {
+		ofBody = append(ofBody, payload.ByName.Secrets(x.Body)...)
+	}
 	return errors.New(text + ": " + x.secrets.excerpt(string(x.Body), ofBody))
 }
 
-// withoutURL drops the address that a failure to parse it quotes, in whole and in part.
+// reworded is a user's error with other text. Its marks stand.
+type reworded struct {
+	text  string
+	cause error
+}
+
+func (e *reworded) Error() string { return e.text }
+func (e *reworded) Unwrap() error { return e.cause }
+
+// withoutURL drops the addresses that err quotes. A failure to parse one quotes
+// it in whole and in part.
 func withoutURL(err error) error {
-	if bad, ok := errors.AsType[*url.Error](err); ok {
-		if bad.Op == "parse" {
-			return errors.New("remote: the request's URL does not parse: check it for spaces, control characters and unescaped % signs")
-		}
-		return &redacted{hostsOnly(err.Error()), err}
+	if bad, ok := errors.AsType[*url.Error](err); ok && bad.Op == "parse" {
+		return &reworded{"remote: the request's URL does not parse: check it for spaces, control characters and unescaped % signs", err}
 	}
-	return err
+	return &reworded{hostsOnly(err.Error()), err}
 }

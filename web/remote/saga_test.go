@@ -63,7 +63,7 @@ func (s *service) losing() string {
 }
 
 func TestASagaFindsALostChargeByProbeAndRefundsIt(t *testing.T) {
-	s, client := newService(t, remote.ServerConfig{}), remote.NewClient(remote.Config{})
+	s, client := newService(t, shared), remote.NewClient(remote.Config{})
 	first := remote.Compensatable[Charge](client, "first", post(s.losing())).Retry(quickly)
 	var between int
 	run := runSaga(t, saga.Compensated, first, saga.Pivot("ship", func(ctx context.Context, _ saga.Call[Order]) (int, error) {
@@ -75,7 +75,7 @@ func TestASagaFindsALostChargeByProbeAndRefundsIt(t *testing.T) {
 }
 
 func TestASagaUndoesByKeyAChargeItNeverHeardOf(t *testing.T) {
-	s := newService(t, remote.ServerConfig{})
+	s := newService(t, shared)
 	blind := remote.Compensatable[Charge](remote.NewClient(remote.Config{}), "charge", post(s.losing())).Retry(quickly).
 		Probe(func(context.Context, saga.Call[Order]) (*Charge, error) { return nil, errors.New("no answer") })
 	runSaga(t, saga.Compensated, blind)
@@ -84,7 +84,7 @@ func TestASagaUndoesByKeyAChargeItNeverHeardOf(t *testing.T) {
 }
 
 func TestASagaWaitsForAnAcceptedCall(t *testing.T) {
-	s := newService(t, remote.ServerConfig{})
+	s := newService(t, shared)
 	var key atomic.Pointer[string]
 	s.mux.Handle("/slow", s.server.Action(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		key.Store(new(remote.Key(r)))

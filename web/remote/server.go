@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,12 +21,22 @@ import (
 	"github.com/oxbow/oxbow/saga"
 )
 
-// ServerConfig holds a server's settings. The zero value is ready to use.
+// ServerConfig holds a server's settings. It needs Scope or SharedScope.
 type ServerConfig struct {
 	// Scope names the authenticated caller, so that callers who do not trust one
 	// another cannot replay, probe or undo each other's keys. It must not change
-	// when credentials do. By default all callers share one scope.
+	// when credentials do. A request for which it returns "" is turned away.
 	Scope func(*http.Request) string
+	// SharedScope, in place of Scope, says that all callers trust one another.
+	SharedScope bool
+	// SharedUntil moves a service from the shared scope to Scope. Calls first sent
+	// before it stay in the shared scope, where their repeats, probes and undos
+	// find them. Choose a time by which every replica will have Scope.
+	SharedUntil time.Time
+	// KeepUndated is for callers that send no Oxbow-First-Sent. Their records are
+	// never pruned. Otherwise, once the guard has pruned anything, such a request
+	// that has no record is answered as unknown: it could be a late repeat.
+	KeepUndated bool
 	// MaxBody is the largest request or reply body, in bytes. It defaults to 1 MiB.
 	MaxBody int64
 	// Propagator reads the trace context. It defaults to W3C Trace Context.
@@ -37,16 +48,19 @@ type ServerConfig struct {
 // Server runs handlers behind a guard. It authenticates nobody: put all of its
 // routes behind the service's own middleware.
 type Server struct {
-	guard *participant.Guard
-	cfg   ServerConfig
+	guard       *participant.Guard
+	cfg         ServerConfig
+	warnUndated sync.Once
 }
 
-// NewServer returns a server that keeps its records in guard.
+// NewServer returns a server that keeps its records in guard. It panics unless
+// cfg has exactly one of Scope and SharedScope.
 func NewServer(guard *participant.Guard, cfg ServerConfig) *Server {
+	cfg.checkScope()
 	cfg.MaxBody = cmp.Or(max(cfg.MaxBody, 0), defaultMaxBody)
 	cfg.Propagator = orTraceContext(cfg.Propagator)
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
-	return &Server{guard, cfg}
+	return &Server{guard: guard, cfg: cfg}
 }
 
 // Mount routes POST on path to [Server.Action], on path/probe to [Server.Probe]
@@ -64,7 +78,7 @@ func (s *Server) Mount(mux *http.ServeMux, path string, action, undo http.Handle
 // returns, and sends its reply only after the commit. A 2xx reply commits and is
 // replayed to repeats; 202 stays pending until [Finish]. A refusal, made with
 // [Error], rolls back and is replayed. Any other reply rolls back and is not
-// kept. h may run again after a rollback, so it must have no effect outside the
+// kept, and a redirect is sent as a 500. h may run again after a rollback, so it must have no effect outside the
 // transaction.
 func (s *Server) Action(h http.Handler) http.Handler {
 	return s.serve(func(w http.ResponseWriter, r *http.Request) (*Reply, error) {
@@ -163,20 +177,21 @@ func (s *Server) request(r *http.Request, keyHeader string) (req participant.Req
 	if key == "" || len(r.Header.Values(keyHeader)) > 1 {
 		return req, badRequest("send exactly one " + keyHeader + " header, bare or in double quotes")
 	}
-	scope := ""
-	if s.cfg.Scope != nil {
-		scope = s.cfg.Scope(r)
-	}
-	// The quotes keep scopes apart from each other, and from steps on the same guard.
-	req.Key = strconv.Quote(scope) + key
-
 	sent := r.Header.Get(headerFirstSent)
-	if sent == "" && keyHeader == headerKey {
-		req.FirstSent = time.Now() // a plain idempotent client
+	undated := sent == "" && keyHeader == headerKey // a plain idempotent client
+	if undated {
+		req.FirstSent, req.Keep = time.Now(), s.cfg.KeepUndated
 	} else if req.FirstSent, err = time.Parse(time.RFC3339, sent); err != nil {
 		return req, badRequest(headerFirstSent + " must be a time such as 2030-01-31T09:30:00Z")
 	}
-	return req, nil
+	req.Key, err = s.recordKey(r, key, req.FirstSent)
+	if undated && !req.Keep {
+		req.FirstSent = time.Unix(0, 0) // it may be older than any purge
+		s.warnUndated.Do(func() {
+			s.cfg.Logger.WarnContext(r.Context(), "oxbow: a request has no "+headerFirstSent+", and such requests cannot run once the guard has pruned: send it, or set ServerConfig.KeepUndated", "route", r.Pattern)
+		})
+	}
+	return req, err
 }
 
 func badRequest(why string) error {

@@ -19,7 +19,7 @@ import (
 )
 
 func TestTheSameKeyAtOnceOrWithAnotherBodyHasOneEffect(t *testing.T) {
-	s := newService(t, remote.ServerConfig{})
+	s := newService(t, shared)
 	step := s.step("/charges")
 	var answers [10]saga.Answer
 	var wg sync.WaitGroup
@@ -37,7 +37,7 @@ func TestTheSameKeyAtOnceOrWithAnotherBodyHasOneEffect(t *testing.T) {
 }
 
 func TestProbeAndUndoByKeyOverTheWire(t *testing.T) {
-	s := newService(t, remote.ServerConfig{})
+	s := newService(t, shared)
 	step := s.step("/charges?currency=eur")
 	for _, undo := range []saga.Op{saga.OpUndo, saga.OpUndoByKey} {
 		id := string(undo)
@@ -54,7 +54,7 @@ func TestProbeAndUndoByKeyOverTheWire(t *testing.T) {
 }
 
 func TestARefusalIsReplayedUnlessTheCallMustSucceed(t *testing.T) {
-	s := newService(t, remote.ServerConfig{})
+	s := newService(t, shared)
 	client := remote.NewClient(remote.Config{})
 	pivot := &step{t, saga.Define("pay", 1, remote.Pivot[Charge](client, "charge", post(s.url+"/charges"))), time.Now()}
 	retriable := &step{t, saga.Define("pay", 1, remote.Retriable[Charge](client, "charge", post(s.url+"/charges"))), time.Now()}
@@ -70,7 +70,7 @@ func TestARefusalIsReplayedUnlessTheCallMustSucceed(t *testing.T) {
 }
 
 func TestAHandlerThatDoesNotSucceedChangesNothing(t *testing.T) {
-	s := newService(t, remote.ServerConfig{MaxBody: 100})
+	s := newService(t, remote.ServerConfig{SharedScope: true, MaxBody: 100})
 	for i, row := range []struct {
 		then http.HandlerFunc
 		want saga.Outcome
@@ -103,7 +103,7 @@ func TestAHandlerThatDoesNotSucceedChangesNothing(t *testing.T) {
 }
 
 func TestAnAcceptedCallIsPendingUntilFinished(t *testing.T) {
-	s, keys := newService(t, remote.ServerConfig{}), make(chan string, 10)
+	s, keys := newService(t, shared), make(chan string, 10)
 	s.server.Mount(s.mux, "/slow", func(w http.ResponseWriter, r *http.Request) {
 		keys <- remote.Key(r)
 		w.Header().Set("Retry-After", "9")
@@ -128,7 +128,7 @@ func TestAnAcceptedCallIsPendingUntilFinished(t *testing.T) {
 }
 
 func TestACallFromBeforeThePurgeIsUnknown(t *testing.T) {
-	s := newService(t, remote.ServerConfig{})
+	s := newService(t, shared)
 	step := s.step("/charges")
 	requireOutcome(t, saga.OutcomeDone, step.invoke(saga.OpDo, "id", 30))
 	s.exec(`UPDATE oxbow.processed_requests SET kept_from = kept_from - interval '100 days'`)
@@ -142,7 +142,7 @@ func TestACallFromBeforeThePurgeIsUnknown(t *testing.T) {
 }
 
 func TestAServiceThatDoesNotFollowTheProtocolSettlesNothing(t *testing.T) {
-	s := newService(t, remote.ServerConfig{})
+	s := newService(t, shared)
 	s.mux.HandleFunc("/anything/", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("{}")) })
 	s.mux.Handle("/prefix/", s.server.Action(http.HandlerFunc(charge)))
 	for _, op := range []saga.Op{saga.OpProbe, saga.OpUndoByKey} {
@@ -153,7 +153,7 @@ func TestAServiceThatDoesNotFollowTheProtocolSettlesNothing(t *testing.T) {
 }
 
 func TestTheWireAsOtherLanguagesSeeIt(t *testing.T) {
-	s := newService(t, remote.ServerConfig{MaxBody: 100})
+	s := newService(t, remote.ServerConfig{SharedScope: true, MaxBody: 100})
 	const key, about, sent, order = "Idempotency-Key", "Oxbow-Action-Key", "Oxbow-First-Sent", `{"Cents":30}`
 	now := time.Now().Format(time.RFC3339)
 	for i, row := range []struct {
@@ -186,7 +186,7 @@ func TestTheWireAsOtherLanguagesSeeIt(t *testing.T) {
 }
 
 func TestAKeyStillInProgressIsAConflict(t *testing.T) {
-	s, entered, gate := newService(t, remote.ServerConfig{}), make(chan struct{}), make(chan struct{})
+	s, entered, gate := newService(t, shared), make(chan struct{}), make(chan struct{})
 	slow := s.server.Action(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { close(entered); <-gate }))
 	s.mux.HandleFunc("/slow", func(w http.ResponseWriter, r *http.Request) {
 		patience := time.Hour
@@ -207,7 +207,7 @@ func TestAKeyStillInProgressIsAConflict(t *testing.T) {
 }
 
 func TestScopesKeepCallersApart(t *testing.T) {
-	s := newService(t, remote.ServerConfig{Scope: func(r *http.Request) string { return r.Header.Get("User") }})
+	s := newService(t, remote.ServerConfig{Scope: byUser})
 	now := time.Now().Format(time.RFC3339)
 	s.raw("/charges", `{"Cents":30}`, "User", "a", "Idempotency-Key", "bc")
 	for user, key := range map[string]string{"b": "bc", "ab": "c"} {
@@ -218,7 +218,7 @@ func TestScopesKeepCallersApart(t *testing.T) {
 }
 
 func TestAHandlerJoinsTheCallersTrace(t *testing.T) {
-	s, seen := newService(t, remote.ServerConfig{}), make(chan trace.TraceID, 1)
+	s, seen := newService(t, shared), make(chan trace.TraceID, 1)
 	s.server.Mount(s.mux, "/traced", func(_ http.ResponseWriter, r *http.Request) {
 		seen <- trace.SpanContextFromContext(r.Context()).TraceID()
 	}, nil)
@@ -228,7 +228,7 @@ func TestAHandlerJoinsTheCallersTrace(t *testing.T) {
 
 func TestAnActionLeftPendingByErrorCanBeUndone(t *testing.T) {
 	t.Parallel()
-	s := newService(t, remote.ServerConfig{})
+	s := newService(t, shared)
 	var accepted *remote.Reply
 	s.server.Mount(s.mux, "/slow",
 		func(_ http.ResponseWriter, r *http.Request) { remote.Error(r, saga.Pending(time.Minute)) },
@@ -238,4 +238,39 @@ func TestAnActionLeftPendingByErrorCanBeUndone(t *testing.T) {
 	requireOutcome(t, saga.OutcomeDone, step.invoke(saga.OpUndo, "a", 1))
 	require.NotNil(t, accepted)
 	require.Equal(t, http.StatusAccepted, accepted.Status)
+}
+
+func TestARedirectThatWasRolledBackIsNotSent(t *testing.T) {
+	t.Parallel()
+	s := newService(t, shared)
+	redirect := func(w http.ResponseWriter, r *http.Request) {
+		_, _ = remote.Tx(r).Exec(r.Context(), `UPDATE account SET balance = 0`)
+		http.Redirect(w, r, "/receipt", http.StatusSeeOther)
+	}
+	s.server.Mount(s.mux, "/form", redirect, redirect)
+	s.mux.HandleFunc("/receipt", func(http.ResponseWriter, *http.Request) {})
+	s.raw("/charges", `{"Cents":30}`, "Idempotency-Key", "paid")
+	for _, reply := range []remote.Reply{
+		s.raw("/form", "", "Idempotency-Key", "k"),
+		s.raw("/form/undo", "", "Oxbow-Action-Key", "paid", "Oxbow-First-Sent", time.Now().Format(time.RFC3339)),
+	} {
+		require.Equal(t, http.StatusInternalServerError, reply.Status)
+		require.Equal(t, "no-effect", reply.Header.Get("Oxbow-Outcome"))
+	}
+	require.Equal(t, 70, s.balance())
+}
+
+func TestARequestWithNoFirstSentTimeDoesNotRunAgainAfterAPurge(t *testing.T) {
+	t.Parallel()
+	for keep, want := range map[bool]int{false: http.StatusGone, true: http.StatusOK} {
+		s := newService(t, remote.ServerConfig{SharedScope: true, KeepUndated: keep})
+		require.Equal(t, http.StatusOK, s.raw("/charges", `{"Cents":30}`, "Idempotency-Key", "k").Status)
+		require.Equal(t, http.StatusOK, s.as("", "", "dated", time.Now()))
+		s.exec(`UPDATE oxbow.processed_requests SET kept_from = kept_from - interval '100 days'`)
+		_, err := s.guard.Prune(t.Context())
+		require.NoError(t, err)
+		require.Equal(t, want, s.raw("/charges", `{"Cents":30}`, "Idempotency-Key", "k").Status)
+		require.Equal(t, 40, s.balance())
+		require.Equal(t, want, s.raw("/charges", `{"Cents":30}`, "Idempotency-Key", "new").Status)
+	}
 }

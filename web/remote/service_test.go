@@ -52,15 +52,22 @@ type service struct {
 	url    string
 }
 
+var shared = remote.ServerConfig{SharedScope: true}
+
 func newService(t *testing.T, cfg remote.ServerConfig) *service {
-	s := &service{t: t, pool: pgtest.Pool(t), mux: http.NewServeMux()}
+	s := &service{t: t, pool: pgtest.Pool(t)}
 	s.guard = participant.NewGuard(s.pool, participant.Config{})
 	require.NoError(t, s.guard.Migrate(t.Context()))
 	s.exec(accountSQL)
+	return s.start(cfg)
+}
+
+func (s *service) start(cfg remote.ServerConfig) *service {
+	s.mux = http.NewServeMux()
 	cfg.Logger = slog.New(slog.DiscardHandler)
 	s.server = remote.NewServer(s.guard, cfg)
 	s.server.Mount(s.mux, "/charges", charge, refund)
-	s.url = serve(t, s.mux.ServeHTTP)
+	s.url = serve(s.t, s.mux.ServeHTTP)
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -26,26 +27,20 @@ func JSON[T any](ctx context.Context, method, url string, value T) (*http.Reques
 }
 
 // Action turns a request into a step's function, for any service that honours
-// Idempotency-Key. build must give the same request on every attempt. A 2xx
-// reply is decoded from JSON as Out, or ignored if Out is struct{}.
+// idempotency keys. build must give the same request each time. A 2xx reply is
+// decoded from JSON as Out, or ignored if Out is struct{}.
 func Action[Out, In any](c *Client, build func(context.Context, saga.Call[In]) (*http.Request, error)) func(context.Context, saga.Call[In]) (Out, error) {
-	return action[Out](c, build, false)
-}
-
-func action[Out, In any](c *Client, build func(context.Context, saga.Call[In]) (*http.Request, error), mustSucceed bool) func(context.Context, saga.Call[In]) (Out, error) {
 	return func(ctx context.Context, call saga.Call[In]) (none Out, _ error) {
-		h := keyed(c, call)
-		if mustSucceed {
-			h.Set(headerMustSucceed, "true")
-		}
-		x, err := buildAndSend(ctx, c, build, call, h, call.InDoubt)
+		x, err := sendKeyed(ctx, c, call, func() (*http.Request, error) { return build(ctx, call) })
 		if err != nil {
 			return none, err
 		}
-		if err := c.classify(x, c.cfg.Refusal); err != nil {
-			return none, err
+		// Inside UndoByKey, an action's request serves as an undo.
+		role := RoleAction
+		if _, _, undo := address.SplitKey(call.Key); undo {
+			role = RoleUndo
 		}
-		return output[Out](x)
+		return result[Out](c, x, role, call.InDoubt)
 	}
 }
 
@@ -53,51 +48,87 @@ func action[Out, In any](c *Client, build func(context.Context, saga.Call[In]) (
 // under the undo's own key.
 func Compensation[In, Out any](c *Client, build func(context.Context, saga.Undo[In, Out]) (*http.Request, error)) func(context.Context, saga.Undo[In, Out]) error {
 	return func(ctx context.Context, u saga.Undo[In, Out]) error {
-		x, err := buildAndSend(ctx, c, build, u, keyed(c, u.Call), u.InDoubt)
+		x, err := sendKeyed(ctx, c, u.Call, func() (*http.Request, error) { return build(ctx, u) })
 		if err != nil {
 			return err
 		}
-		return c.classify(x, c.cfg.Refusal)
+		return c.classify(x, RoleUndo, u.InDoubt)
 	}
 }
 
 // Probe turns a request that looks an effect up into a function for
 // [saga.Step.Probe]. absent says whether a reply proves that the service has no
-// such effect, which a bare 404 from a gateway does not. Any other 2xx reply is
-// the step's output. No Idempotency-Key is sent.
+// such effect, which a bare 404 from a gateway does not. It is not asked about a
+// 202, 3xx or 5xx, or a 4xx about timing or credentials. Any other 2xx reply is
+// the step's output, if [Config.Judge] agrees. No idempotency key is sent.
 func Probe[Out, In any](c *Client, build func(context.Context, saga.Call[In]) (*http.Request, error), absent func(*Reply) bool) func(context.Context, saga.Call[In]) (*Out, error) {
 	return func(ctx context.Context, call saga.Call[In]) (*Out, error) {
-		x, err := buildAndSend(ctx, c, build, call, header(call), true)
-		if err != nil || absent(x.Reply) {
+		req, err := prepare(ctx, call, func() (*http.Request, error) { return build(ctx, call) })
+		if err != nil {
+			return nil, unsent(err, true)
+		}
+		x, err := c.send(ctx, req)
+		if err != nil || x.mayBeAbsence() && absent(x.Reply) {
 			return nil, err
 		}
 		return found[Out](c, x)
 	}
 }
 
-func found[Out any](c *Client, x *exchange) (*Out, error) {
-	if err := c.classify(x, nil); err != nil {
-		return nil, err
+func result[Out any](c *Client, x *exchange, role Role, inDoubt bool) (none Out, _ error) {
+	if err := c.classify(x, role, inDoubt); err != nil {
+		return none, err
 	}
-	out, err := output[Out](x)
+	return output[Out](x)
+}
+
+// found reads a probe's reply, which speaks for the whole key.
+func found[Out any](c *Client, x *exchange) (*Out, error) {
+	out, err := result[Out](c, x, RoleProbe, false)
 	if err != nil {
 		return nil, err
 	}
 	return &out, nil
 }
 
-// buildAndSend lets build refuse only if nothing is in doubt: a request that was
-// not sent says nothing of one that was.
-func buildAndSend[C any](ctx context.Context, c *Client, build func(context.Context, C) (*http.Request, error), call C, h http.Header, inDoubt bool) (*exchange, error) {
-	req, err := build(ctx, call)
-	if err == nil && (req == nil || req.URL == nil) {
-		err = errors.New("remote: the step built no request")
+func sendKeyed[In any](ctx context.Context, c *Client, call saga.Call[In], build func() (*http.Request, error)) (*exchange, error) {
+	if err := call.CheckKey(c.cfg.KeyTTL); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		return c.send(ctx, req, h)
+	prepared := func() (*http.Request, error) { return prepare(ctx, call, build) }
+	req, err := prepared()
+	if err != nil {
+		return nil, unsent(err, call.InDoubt)
 	}
+	if err := c.addKey(req, call.Key, prepared); err != nil {
+		closeBody(req)
+		return nil, unsent(err, call.InDoubt)
+	}
+	return c.send(ctx, req)
+}
+
+// prepare returns a copy of the step's request, with the call's headers.
+func prepare[In any](ctx context.Context, call saga.Call[In], build func() (*http.Request, error)) (*http.Request, error) {
+	req, err := build()
+	if err != nil {
+		return nil, err
+	}
+	if req == nil || req.URL == nil {
+		return nil, errors.New("remote: the step built no request")
+	}
+	if req = req.Clone(ctx); req.Header == nil {
+		req.Header = http.Header{}
+	}
+	stamp(req, call)
+	return req, nil
+}
+
+// unsent classes a failure to build a request. It may be a refusal only if nothing
+// is in doubt: a request that was not sent says nothing of one that was.
+func unsent(err error, inDoubt bool) error {
+	err = withoutURL(err)
 	if outcome := saga.AnswerOf(err).Outcome; outcome == saga.OutcomeUnknown || outcome == saga.OutcomeFailed && inDoubt {
-		return nil, saga.NoEffect(withoutURL(err))
+		return saga.NoEffect(err)
 	}
-	return nil, withoutURL(err)
+	return err
 }
