@@ -112,7 +112,7 @@ func newWideSagas(pool *pgxpool.Pool, mux *http.ServeMux, url string) *wideSagas
 	item := saga.NoUndo("item", func(_ context.Context, c saga.Call[int]) (line, error) { return newParcel(0).Lines[0], nil })
 	w.fanOut = saga.Define("fan", 1, saga.ForEach("each", func(c saga.Call[parcel]) []int { return rand.Perm(c.Input.Items) }, item), last)
 
-	service := remote.NewServer(participant.NewGuard(pool, participant.Config{}), remote.ServerConfig{})
+	service := remote.NewServer(participant.NewGuard(pool, participant.Config{}), remote.ServerConfig{SharedScope: true})
 	nothing := func(http.ResponseWriter, *http.Request) {}
 	service.Mount(mux, "/take", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `"taken"`) }, nothing)
 	service.Mount(mux, "/echo", func(w http.ResponseWriter, r *http.Request) { remote.Error(r, only(io.Copy(w, r.Body))) }, nothing)

@@ -32,7 +32,7 @@ type holdRequest struct {
 }
 
 func startProvider(guard *participant.Guard, m *mischief, logger *slog.Logger) (*provider, error) {
-	routes, guarded := http.NewServeMux(), remote.NewServer(guard, remote.ServerConfig{Logger: logger})
+	routes, guarded := http.NewServeMux(), remote.NewServer(guard, remote.ServerConfig{SharedScope: true, Logger: logger})
 	guarded.Mount(routes, "/holds", answer(placeHold), voidHold)
 	guarded.Mount(routes, "/captures", answer(captureHold), nil)
 
