@@ -167,6 +167,9 @@ func jobSections(writes []*Write, owner string) []section {
 			if job.Hold != "" {
 				queue, more = heldQueue(job.Hold, w.Queue), `,"queue":"`+w.Queue+`","held":"`+job.Hold+`"`
 			}
+			if job.Once {
+				more += `,"once":true`
+			}
 			if job.HoldUntil != 0 {
 				job.Due, more = job.HoldUntil, more+`,"timed":true`
 			}
@@ -324,16 +327,27 @@ const (
 	expiredHeld = `
 		SELECT id FROM {{schema}}.river_job
 		WHERE state = 'pending' AND queue = ANY ($1::text[]) AND priority = 2 AND scheduled_at <= now() LIMIT $2`
-	// trialHeld includes the youngest saga among the latest to be held, so that a
-	// line of sagas that always fail cannot hide a service's recovery.
-	trialHeld = `
-		(SELECT id FROM (` + nextHeld + `) oldest LIMIT $2 - 1)
-		UNION
-		(SELECT j.id FROM unnest($1::text[]) AS q (queue), LATERAL (
-			SELECT id, args FROM {{schema}}.river_job WHERE state = 'pending' AND queue = q.queue AND priority = 1
-			ORDER BY scheduled_at DESC LIMIT 1000) j
-		ORDER BY j.args->>'saga' DESC LIMIT 1)`
 )
+
+// trialHeld selects trials among the first and the latest to be held. They include
+// the youngest saga, so that a line of sagas that always fail cannot hide a service's
+// recovery. One call that cannot be repeated is added if the condition once holds.
+func trialHeld(once string) string {
+	end := func(order string) string {
+		return `(SELECT id, args, priority, scheduled_at FROM {{schema}}.river_job
+			WHERE state = 'pending' AND queue = q.queue AND priority = p.priority ORDER BY ` + order + ` LIMIT 1000)`
+	}
+	return `
+		WITH seen AS (
+			SELECT id, args ? 'once' AS once, args->>'saga' AS saga, row_number() OVER (ORDER BY j.priority DESC, scheduled_at, id) AS place
+			FROM unnest($1::text[]) AS q (queue), generate_series(1, 2) AS p (priority),
+				LATERAL (` + end("scheduled_at, id") + ` UNION ` + end("scheduled_at DESC") + `) j
+		), cheap AS (
+			SELECT id FROM seen WHERE NOT once
+			ORDER BY id = (SELECT id FROM seen WHERE NOT once ORDER BY saga DESC LIMIT 1) AND $2::bigint > 1 DESC, place LIMIT $2
+		)
+		TABLE cheap UNION ALL (SELECT id FROM seen WHERE once AND ` + once + ` ORDER BY place LIMIT 1)`
+}
 
 // releaseHeld defines released, which lets the selected jobs be fetched again
 // with more added to their arguments, and woken, which must be read to wake their queues.

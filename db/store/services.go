@@ -95,12 +95,23 @@ type ServiceReading struct {
 	Workers []string
 }
 
+// OnceTrial says when trials may include one call that cannot be sent twice.
+type OnceTrial int
+
+// The choices.
+const (
+	OnceNever   OnceTrial = iota
+	OnceIfAlone           // if no other call is held
+	OnceAnyway
+)
+
 // ServiceChange is what to do with a service.
 type ServiceChange struct {
 	State []byte
 	// Release is how many held jobs to let go, and Trial whether to mark them as trials.
 	Release int
 	Trial   bool
+	Once    OnceTrial
 	Audit   *machine.Audit
 }
 
@@ -155,13 +166,15 @@ func (s *Store) ChangeService(ctx context.Context, name string, queues []string,
 
 var (
 	releaseNext   = releaseHeld(nextHeld, `{}`)
-	releaseTrials = releaseHeld(trialHeld, `{"trial": true}`)
+	releaseTrials = [...]string{OnceNever: trials("false"), OnceIfAlone: trials("NOT EXISTS (TABLE cheap)"), OnceAnyway: trials("true")}
 )
+
+func trials(once string) string { return releaseHeld(trialHeld(once), `{"trial": true}`) }
 
 func (s *Store) serviceWrites(name string, lines []string, underway []int64, change ServiceChange) *pgx.Batch {
 	release := releaseNext
 	if change.Trial {
-		release = releaseTrials
+		release = releaseTrials[change.Once]
 	}
 	batch := &pgx.Batch{}
 	batch.Queue(s.sql(`WITH `+release+`

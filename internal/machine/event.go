@@ -54,6 +54,8 @@ type Declined struct {
 	Wait time.Duration
 	// Hold names a service that must let the new job go.
 	Hold string
+	// Once says that the held call cannot be sent twice.
+	Once bool
 	// Broken, if set, says why the step cannot be called. It is then stuck.
 	Broken string
 }

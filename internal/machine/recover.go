@@ -25,7 +25,7 @@ func (e Declined) apply(m *move) error {
 	}
 	m.rest(r, max(r.Due, m.Now.Add(e.Wait)))
 	if e.Hold != "" && r.Job != 0 {
-		job := Job{Hold: e.Hold}
+		job := Job{Hold: e.Hold, Once: e.Once}
 		if deadline := m.stepDeadline(r); deadline > m.Now {
 			job.HoldUntil = deadline
 		}

@@ -3,7 +3,6 @@ package breaker
 import (
 	"cmp"
 	"context"
-	"slices"
 	"sync"
 	"time"
 
@@ -44,7 +43,7 @@ var patience = [...]time.Duration{trial: 3 * time.Second, released: 3 * time.Sec
 
 type waiter struct {
 	ctx    context.Context
-	sagaID string
+	ask    engine.Ask
 	since  time.Time
 	answer chan engine.Pass
 }
@@ -82,8 +81,9 @@ type service struct {
 	windowAt, heardAt time.Time
 	latency           time.Duration
 
-	failures  int
-	witnesses []string
+	run run
+	// resends are the trials whose probe has just found nothing.
+	resends []resend
 	// news is what the next turn must tell.
 	news Report
 }
@@ -109,23 +109,22 @@ func (s *service) ring() {
 }
 
 func (s *service) admit(ctx context.Context, ask engine.Ask) engine.Pass {
-	c := fresh
-	if ask.Trial {
+	s.mu.Lock()
+	now, c := time.Now(), fresh
+	if ask.Trial || s.takeResend(ask, now) {
 		c = trial
 	} else if ask.Released {
 		c = released
 	}
-	s.mu.Lock()
-	now := time.Now()
 	if s.barred(c) || c == fresh && s.crowded() {
 		defer s.mu.Unlock()
 		return s.hold()
 	}
 	if s.waiters() == 0 && s.hasRoom(c, now) {
 		defer s.mu.Unlock()
-		return s.start(c, ask.SagaID, now)
+		return s.start(c, ask, now)
 	}
-	w := &waiter{ctx: ctx, sagaID: ask.SagaID, since: now, answer: make(chan engine.Pass, 1)}
+	w := &waiter{ctx: ctx, ask: ask, since: now, answer: make(chan engine.Pass, 1)}
 	s.waiting[c] = append(s.waiting[c], w)
 	if s.dispatch(now); s.limited() {
 		s.ring()
@@ -197,7 +196,7 @@ func (s *service) dispatch(now time.Time) {
 			case s.barred(c) || w.ctx.Err() != nil:
 				w.answer <- s.hold()
 			case s.hasRoom(c, now):
-				w.answer <- s.start(c, w.sagaID, now)
+				w.answer <- s.start(c, w.ask, now)
 			case now.Sub(w.since) > patience[c] || c == fresh && s.hanging(now):
 				w.answer <- s.hold()
 			default:
@@ -214,7 +213,7 @@ func (s *service) dispatch(now time.Time) {
 	}
 }
 
-func (s *service) start(c class, sagaID string, now time.Time) engine.Pass {
+func (s *service) start(c class, ask engine.Ask, now time.Time) engine.Pass {
 	if s.running == 0 {
 		s.heardAt = now
 	}
@@ -223,46 +222,32 @@ func (s *service) start(c class, sagaID string, now time.Time) engine.Pass {
 	if len(s.tokens) > 0 {
 		s.tokens = s.tokens[1:]
 	}
-	epoch, isTrial := s.shared.Epoch, c == trial
+	if c == trial && ask.Irrevocable() {
+		s.news.Risked++
+		s.ring()
+	}
+	// Until the backlog is through, a failure may be the same outage still.
+	epoch, free := s.shared.Epoch, c == trial || s.shared.Mode == Recovering
 	return func(answer saga.Answer) bool {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		ended, current := time.Now(), epoch == s.shared.Epoch
-		switch answer.Outcome {
-		case saga.OutcomePostponed, saga.OutcomeBroken:
-		case saga.OutcomeUnknown, saga.OutcomeNoEffect:
+		ended := time.Now()
+		if failure(answer) {
 			s.news.Error = answer.Message
-			if current && !isTrial {
-				s.failed(sagaID)
-			}
-		default:
+		} else if !silent(answer) {
 			s.answered(ended.Sub(now), ended)
-			// A probe that finds nothing leads to a resend, which is the real test.
-			if current && answer.Outcome != saga.OutcomeNothing {
-				s.failures, s.witnesses = 0, s.witnesses[:0]
-			}
-			if current && isTrial {
-				s.news.TrialPassed = true
-				s.ring()
-			}
+		}
+		if current := epoch == s.shared.Epoch; current && c == trial {
+			s.judgeTrial(ask, answer, ended)
+		} else if current {
+			s.judge(ask, answer)
 		}
 		s.running--
 		s.dispatch(ended)
 		if s.limited() && (s.terms.Backlog || s.terms.Contended) && s.waiters() == 0 {
 			s.ring()
 		}
-		return isTrial
-	}
-}
-
-func (s *service) failed(sagaID string) {
-	s.failures++
-	if len(s.witnesses) < witnesses && !slices.Contains(s.witnesses, sagaID) {
-		s.witnesses = append(s.witnesses, sagaID)
-	}
-	if limit := s.settings.Failures; s.failures >= MaxFailures || s.failures >= limit && len(s.witnesses) >= min(witnesses, limit) {
-		s.news.Tripped = true
-		s.ring()
+		return free
 	}
 }
 

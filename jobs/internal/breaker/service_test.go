@@ -42,13 +42,26 @@ func TestHowManyCallsAProcessMakesBeforeItStops(t *testing.T) {
 	} {
 		s, calls := healthy(1000), 0
 		for ; calls < never; calls++ {
-			pass := s.admit(t.Context(), engine.Ask{SagaID: fmt.Sprint(calls % test.sagas)})
+			pass := s.admit(t.Context(), engine.Ask{SagaID: fmt.Sprint(calls % test.sagas), Probe: test.outcomes[calls%len(test.outcomes)] == saga.OutcomeNothing})
 			if pass == nil {
 				break
 			}
 			require.False(t, pass(saga.Answer{Outcome: test.outcomes[calls%len(test.outcomes)]}), name)
 		}
 		require.Equal(t, test.calls, calls, name)
+	}
+}
+
+func TestAProbesAnswerEndsOnlyARunOfFailedProbes(t *testing.T) {
+	for _, found := range []saga.Outcome{saga.OutcomeDone, saga.OutcomeFailed, saga.OutcomePending, saga.OutcomeNothing} {
+		for _, probesFail := range []bool{false, true} {
+			s := healthy(1000)
+			for n := range 10 {
+				s.admit(t.Context(), engine.Ask{Probe: true})(saga.Answer{Outcome: found})
+				s.admit(t.Context(), engine.Ask{SagaID: fmt.Sprint(n), Probe: probesFail})(saga.Answer{Outcome: saga.OutcomeUnknown})
+			}
+			require.Equal(t, !probesFail, s.news.Tripped, found)
+		}
 	}
 }
 

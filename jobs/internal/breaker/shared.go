@@ -11,6 +11,8 @@ import (
 	"fmt"
 	"math"
 	"time"
+
+	"github.com/oxbow/oxbow/db/store"
 )
 
 // Mode is how the breaker stands.
@@ -27,6 +29,9 @@ const (
 	trialsPerRound = 3
 	firstTrialGap  = time.Second
 	lastTrialGap   = 15 * time.Second
+	// A trial that cannot be repeated and ends in doubt leaves its saga to a person.
+	// The next such waits as long as the breaker has been open, up to lastOnceGap.
+	lastOnceGap = 5 * time.Minute
 
 	// A recovering service gets firstRamp calls a second. That doubles after each
 	// second in which it answers, and past lastRamp it is no limit.
@@ -49,6 +54,8 @@ type Shared struct {
 
 	TrialAt  time.Time     `json:"trial_at,omitzero"`
 	TrialGap time.Duration `json:"trial_gap,omitempty"`
+	// OnceTried is when a call that cannot be repeated was last risked as a trial.
+	OnceTried time.Time `json:"once_tried,omitzero"`
 
 	Ramp   int       `json:"ramp,omitempty"`
 	RampAt time.Time `json:"ramp_at,omitzero"`
@@ -91,6 +98,10 @@ type Report struct {
 	Epoch                          int64
 	Tripped, Answered, TrialPassed bool
 	Error                          string
+	// Unused counts the trials that ended with no write sent, and so proved nothing.
+	Unused int
+	// Risked counts the trials begun that cannot be repeated, and Spared those that had no effect.
+	Risked, Spared int
 
 	// Room is how many more jobs its bulkhead could take, and Latency how long calls last.
 	Room    int
@@ -114,6 +125,7 @@ type Terms struct {
 	// Release is how many held jobs to let go, and Trial whether they are trials.
 	Release int
 	Trial   bool
+	Once    store.OnceTrial
 }
 
 // Turn applies a worker's report.
@@ -131,9 +143,11 @@ func (s *Shared) Turn(r Report, now time.Time) Terms {
 			s.BacklogAt = now
 		}
 	case !now.Before(s.TrialAt):
-		terms.Release, terms.Trial = trialsPerRound, true
+		terms.Release, terms.Trial, terms.Once = trialsPerRound, true, s.onceTrial(now)
 		s.TrialGap = min(2*s.TrialGap, lastTrialGap)
 		s.TrialAt = now.Add(s.TrialGap)
+	case r.Epoch == s.Epoch && r.Unused > 0:
+		terms.Release, terms.Trial, terms.Once = min(r.Unused, trialsPerRound), true, min(s.onceTrial(now), store.OnceIfAlone)
 	}
 	terms.Backlog = now.Sub(s.BacklogAt) < backlogMemory
 	if s.Mode == Recovering && s.Pause == nil && (!terms.Backlog || s.Ramp > lastRamp) {
@@ -142,12 +156,31 @@ func (s *Shared) Turn(r Report, now time.Time) Terms {
 	return terms
 }
 
+// onceTrial keeps calls that cannot be repeated for when there is no other way to
+// find out, or the other calls have failed so long that the fault may be theirs.
+func (s *Shared) onceTrial(now time.Time) store.OnceTrial {
+	last := later(s.OnceTried, s.Since)
+	switch rested := now.Sub(last); {
+	case rested >= lastOnceGap:
+		return store.OnceAnyway
+	case rested >= last.Sub(s.Since):
+		return store.OnceIfAlone
+	}
+	return store.OnceNever
+}
+
 func (s *Shared) hear(r Report, now time.Time) {
 	if s.Since.IsZero() {
 		s.Since = now
 	}
 	if r.Error != "" {
 		s.LastError, s.LastErrorAt = r.Error, now
+	}
+	if r.Risked > 0 {
+		s.OnceTried = now
+	}
+	if r.Spared > 0 {
+		s.OnceTried = time.Time{}
 	}
 	switch {
 	case r.Epoch != s.Epoch:
@@ -183,7 +216,8 @@ func (s *Shared) Resume(now time.Time) {
 	if s.Pause == nil {
 		return
 	}
-	if s.Pause, s.TrialAt = nil, now; s.Mode != Open {
+	s.Pause, s.TrialAt, s.OnceTried = nil, now, time.Time{}
+	if s.Mode != Open {
 		s.startRamp(now)
 	}
 }

@@ -25,12 +25,31 @@ func TestAnOpenBreakerMakesOneRoundOfTrialsAtATimeForTheWholeCluster(t *testing.
 	for last, now := epoch, epoch; now.Sub(epoch) < 61*time.Second; now = now.Add(100 * time.Millisecond) {
 		for _, worker := range []string{"a", "b", "c"} {
 			if terms := s.Turn(Report{Worker: worker, Epoch: 1, Held: 500, Room: 500}, now); terms.Release > 0 {
-				require.Equal(t, Terms{Release: 3, Trial: true}, terms)
+				require.Equal(t, Terms{Release: 3, Trial: true, Once: store.OnceIfAlone}, terms)
 				gaps, last = append(gaps, now.Sub(last)/time.Second), now
 			}
 		}
 	}
 	require.Equal(t, []time.Duration{1, 2, 4, 8, 15, 15, 15}, gaps)
+}
+
+func TestAnHoursOutageRisksFewCallsThatCannotBeRepeated(t *testing.T) {
+	risked := func(alone, harmless bool) (n int) {
+		var s Shared
+		s.Turn(Report{Tripped: true}, epoch)
+		for now := epoch; now.Sub(epoch) < time.Hour; now = now.Add(time.Second) {
+			if once := s.Turn(Report{Epoch: 1, Held: 500}, now).Once; once == store.OnceAnyway || alone && once == store.OnceIfAlone {
+				n++
+				if s.Turn(Report{Epoch: 1, Risked: 1}, now); harmless {
+					s.Turn(Report{Epoch: 1, Spared: 1}, now)
+				}
+			}
+		}
+		return n
+	}
+	require.Equal(t, 19, risked(true, false))
+	require.Equal(t, 11, risked(false, false))
+	require.Greater(t, risked(true, true), 240, "a trial that has no effect costs nothing")
 }
 
 func TestRecoveryDoublesOnlyWhileTheServiceAnswers(t *testing.T) {

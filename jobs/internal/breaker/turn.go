@@ -28,7 +28,7 @@ func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, er
 			}
 		}
 		terms = shared.Turn(report, r.Now)
-		change.Release, change.Trial = min(terms.Release, store.MaxRelease), terms.Trial
+		change.Release, change.Trial, change.Once = min(terms.Release, store.MaxRelease), terms.Trial, terms.Once
 		change.State, err = json.Marshal(shared)
 		return change, err
 	})
@@ -73,6 +73,7 @@ func (s *service) accept(told Report, shared *Shared, terms Terms, reading store
 		s.news.Error = ""
 	}
 	s.news.Answered, s.news.TrialPassed = false, s.news.TrialPassed && !told.TrialPassed
+	s.news.Unused, s.news.Risked, s.news.Spared = s.news.Unused-told.Unused, s.news.Risked-told.Risked, s.news.Spared-told.Spared
 	s.terms, s.turnedAt, s.slotsUntil = terms, reading.Asked, reading.Asked.Add(termsLast)
 	s.holding = reading.Held > 0
 	for i := range terms.Tokens {
@@ -85,7 +86,7 @@ func (s *service) accept(told Report, shared *Shared, terms Terms, reading store
 
 func (s *service) adopt(shared *Shared) {
 	if s.shared != nil && s.shared.Epoch != shared.Epoch {
-		s.failures, s.witnesses, s.news.Tripped, s.news.TrialPassed = 0, nil, false, false
+		s.run, s.resends, s.news.Tripped, s.news.TrialPassed = run{}, nil, false, false
 	}
 	s.shared = shared
 	s.dispatch(time.Now())
@@ -108,7 +109,7 @@ func (s *service) observe(shared *Shared, holding bool, asked time.Time) {
 func (s *service) needsTurn(now time.Time) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.shared == nil || s.news.Tripped || s.news.TrialPassed {
+	if s.shared == nil || s.news.Tripped || s.news.TrialPassed || s.news.Unused+s.news.Risked+s.news.Spared > 0 {
 		return true
 	}
 	since := now.Sub(s.turnedAt)

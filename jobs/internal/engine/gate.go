@@ -19,6 +19,22 @@ type Ask struct {
 	// Released means that the service held the job and has let it go, and Trial
 	// that it did so to try an open breaker.
 	Released, Trial bool
+	// Probe means that the call only reads, and Once that its step allows one attempt.
+	Probe, Once bool
+}
+
+// Irrevocable reports whether the call, if it ends in doubt, cannot be sent again.
+func (a Ask) Irrevocable() bool { return a.Once && !a.Probe }
+
+func (c *claim) ask(service string) Ask {
+	policy := c.task.Node.Retry
+	if c.task.Op.IsUndo() {
+		policy = c.task.Node.UndoRetry
+	}
+	return Ask{
+		Service: service, SagaID: c.task.SagaID, Released: c.heldBy == service, Trial: c.heldBy == service && c.trial,
+		Probe: c.task.Op == saga.OpProbe, Once: policy.MaxAttempts == 1,
+	}
 }
 
 // Pass is told how an admitted call ended, and reports whether that attempt is

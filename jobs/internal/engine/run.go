@@ -67,10 +67,10 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 	waited := c.task.Solo
 	if service := c.task.Node.Service; service != "" && w.cfg.Gate != nil && c.task.Op != saga.OpWhen {
 		asked := uptime()
-		ask := Ask{Service: service, SagaID: h.id, Released: c.heldBy == service, Trial: c.heldBy == service && c.trial}
+		ask := c.ask(service)
 		if pass = w.cfg.Gate.Admit(w.lease.calls(), ask); pass == nil {
 			if !w.stopping.Load() {
-				declined.Hold = service
+				declined.Hold, declined.Once = service, ask.Irrevocable()
 			}
 			return finish(declined)
 		}
