@@ -9,6 +9,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/testkit/busytest"
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
@@ -173,4 +174,21 @@ func TestCancelFromAPageThatIsOutOfDateIsRefused(t *testing.T) {
 	b.goTo(b.click("button", "Cancel and roll back"))
 	require.Contains(t, eval[string](b, "document.body.innerText"), "That was not done for trip trip-1. The saga changed after you opened the page")
 	b.expectComplaint("409")
+}
+
+func TestAFormOnABusyFanOutStaysUsable(t *testing.T) {
+	s := newShop(t)
+	busy := busytest.Start(t, s.pool)
+	b := browse(serve(t, s.client, web.Config{Access: operator}))
+	b.load("/sagas/" + busy.ID + "?step=parcel.1")
+	b.sees("refund. Do none of these by hand")
+	b.do(b.click("summary strong", "Retry now"))
+	b.fillIn("Reason", "the carrier is back")
+	busy.MoveOn()
+	b.refreshes()
+	require.NotContains(t, eval[string](b, "document.body.innerText"), "Since you opened the form")
+	b.picture("busy")
+	b.goTo(b.click("button", "Retry parcel.1 now for busy busy-1"))
+	b.sees("parcel.1 of busy busy-1: The step is being tried again")
+	busy.Until("parcel.1", saga.StepDone)
 }

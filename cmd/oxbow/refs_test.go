@@ -24,7 +24,7 @@ func (r rig) untouched(run *saga.Run) {
 	r.Helper()
 	now, err := r.client.Get(r.Context(), run.ID)
 	require.NoError(r, err)
-	require.Equal(r, run.Revision, now.Revision, "%q was acted on", run.Ref)
+	require.False(r, now.RollingBack || now.CancelPending || now.Status.Finished(), "%q was cancelled", run.Ref)
 }
 
 func TestARefIsTakenExactlyAsItIsGiven(t *testing.T) {

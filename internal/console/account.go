@@ -17,6 +17,8 @@ type Account struct {
 	Known    []string `json:"known"`
 	InDoubt  []string `json:"in_doubt"`
 	Owed     []string `json:"owed"`
+	// Undecided is about steps that may never be owed.
+	Undecided []string `json:"undecided,omitempty"`
 }
 
 // namesShown keeps the account of a large fan-out readable.
@@ -52,7 +54,7 @@ func StepTitle(id string) string { return plan.StepTitle(id) }
 
 // Explain says what is known of a saga, what is in doubt and what is still owed.
 func Explain(story *jobs.Story) Account {
-	return Account{Headline: headline(story.Run), Known: known(story.Run), InDoubt: inDoubt(story), Owed: owed(story.Run)}
+	return Account{Headline: headline(story.Run), Known: known(story.Run), InDoubt: inDoubt(story), Owed: owed(story.Run), Undecided: undecided(story.Run)}
 }
 
 func headline(run *saga.Run) string {
@@ -188,6 +190,14 @@ func owed(run *saga.Run) []string {
 		debts = append(debts, "The saga's Finally step.")
 	}
 	return debts
+}
+
+func undecided(run *saga.Run) []string {
+	if len(run.Undecided) == 0 {
+		return nil
+	}
+	return []string{"Owed only if a condition holds, which has not been asked: " + listed(run.Undecided) +
+		". Do none of these by hand until you have checked its When for this saga: it may be one that must not run."}
 }
 
 func listed(names []string) string {

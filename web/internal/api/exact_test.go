@@ -1,12 +1,16 @@
 package api_test
 
 import (
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/oxbow/oxbow/internal/testkit/busytest"
+	"github.com/oxbow/oxbow/saga"
 )
 
 func TestNoRefIsTakenForAnother(t *testing.T) {
@@ -58,4 +62,18 @@ func TestCancelIsHeldToTheRevisionThatItGives(t *testing.T) {
 	id, revision := r.stuck("one")
 	require.Equal(t, "stale", r.first("code", r.call(http.StatusConflict, "POST /sagas/"+id+"/cancel", `{"reason":"r","revision":0}`)))
 	require.Equal(t, "pending", r.first("result", r.post("/sagas/"+id+"/cancel", `{"reason":"r","revision":`+revision+`}`)))
+}
+
+func TestAStuckItemIsResolvedWhileOthersRun(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	busy := busytest.Start(t, r.pool)
+	story := r.get("/sagas/" + busy.ID + "/story")
+	require.Contains(t, story, `"undecided":["refund"]`)
+	require.Contains(t, story, "Do none of these by hand")
+
+	decision := fmt.Sprintf(`{"action":"mark_done","step":"parcel.1","output":7,"revision":%d,"reason":"r"}`, busy.MoveOn())
+	r.post("/sagas/"+busy.ID+"/resolve", decision)
+	busy.Until("parcel.1", saga.StepDone)
+	r.call(http.StatusConflict, "POST /sagas/"+busy.ID+"/resolve", decision)
 }

@@ -565,6 +565,7 @@ components:
         outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/JSON"}, description: "By step ID"}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         owed: {type: array, items: {type: string}}
+        undecided: {type: array, items: {type: string}, description: "Steps that are owed only if a condition holds, which has not been asked. Check it before doing one by hand"}
         rolling_back: {type: boolean}
         past_pivot: {type: boolean}
         cancel_pending: {type: boolean}
@@ -657,6 +658,7 @@ components:
         known: {type: array, items: {type: string}}
         in_doubt: {type: array, items: {type: string}}
         owed: {type: array, items: {type: string}}
+        undecided: {type: array, items: {type: string}, description: "About steps that may never be owed"}
     Note:
       type: object
       required: [at, actor, text]

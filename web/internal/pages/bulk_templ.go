@@ -420,7 +420,7 @@ func startCard(b *jobs.Bulk, asksOutput bool, example string) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<p>A saga that has changed since the preview, or that the action does not fit, is left alone. The work goes on through restarts, and can be stopped.</p>")
+				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 27, "<p>A saga whose step or direction has changed since the preview, or that the action does not fit, is left alone. The work goes on through restarts, and can be stopped.</p>")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

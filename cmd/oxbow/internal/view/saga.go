@@ -53,13 +53,14 @@ func Story(p *term.Printer, story *jobs.Story, account console.Account, remarks 
 	sentences(p, "Known:", account.Known)
 	sentences(p, "In doubt:", account.InDoubt)
 	sentences(p, "Owed:", account.Owed)
+	sentences(p, "Undecided:", account.Undecided)
 	Remarks(p, remarks)
 	choices(p, story)
 }
 
 func sentences(p *term.Printer, label string, texts []string) {
 	for _, text := range texts {
-		p.Linef("  %-9s %s", label, text)
+		p.Linef("  %-10s %s", label, text)
 		label = ""
 	}
 }
@@ -70,7 +71,7 @@ func Remarks(p *term.Printer, remarks jobs.Remarks) {
 		sentences(p, "Owner:", []string{remarks.Owner})
 	}
 	for _, note := range remarks.Notes {
-		p.Linef("  %-9s %s (%s, %s)", "Note:", note.Text, note.Actor, stamp(note.At))
+		p.Linef("  %-10s %s (%s, %s)", "Note:", note.Text, note.Actor, stamp(note.At))
 	}
 }
 
