@@ -57,6 +57,7 @@ linters:
             - $gostd
             - github.com/oxbow/oxbow/internal/payload
             - github.com/oxbow/oxbow/internal/address
+            - github.com/oxbow/oxbow/internal/usercode
         machine:
           list-mode: strict
           files: ["${config-path}/internal/machine/**", "!$test"]

@@ -14,6 +14,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/usercode"
 )
 
 // Runnable is a definition of any input type. [*Definition] implements it.
@@ -106,7 +107,7 @@ func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Ans
 		answer := Answer{Outcome: OutcomeUnknown, Message: "the handler ended its goroutine without returning"}
 		defer func() {
 			if p := recover(); p != nil {
-				answer.Message = fmt.Sprintf("panic: %v\n%s", p, debug.Stack())
+				answer.Message = fmt.Sprintf("panic: %s\n%s", usercode.Text(p), debug.Stack())
 			}
 			if fault := s.fault.Load(); fault != nil {
 				answer = Answer{Outcome: OutcomeBroken, Message: *fault}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"time"
+
+	"github.com/oxbow/oxbow/internal/usercode"
 )
 
 // Outcome is what one call says about its effect.
@@ -87,11 +89,13 @@ func Accepted(recheck time.Duration) error {
 }
 
 // AnswerOf says what a handler's error means. It sees through wrapping, and the
-// outermost mark wins. Joined errors that disagree are unknown.
+// outermost mark wins. Joined errors that disagree are unknown, and so is an error
+// whose methods panic, as those of a nil pointer do.
 func AnswerOf(err error) Answer {
 	if err == nil {
 		return Answer{Outcome: OutcomeDone}
 	}
+	err = usercode.Error(err)
 	answer := classify(err)
 	answer.Message = err.Error()
 	return answer

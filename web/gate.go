@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/usercode"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
@@ -94,7 +95,7 @@ func (g *gate) admit(w http.ResponseWriter, r *http.Request) (User, *refusal) {
 	}
 
 	user, err := g.cfg.Access(r)
-	if errors.Is(err, errNeedsPassword) {
+	if err = usercode.Error(err); errors.Is(err, errNeedsPassword) {
 		w.Header().Set("WWW-Authenticate", `Basic realm="Oxbow", charset="UTF-8"`)
 	}
 	writes := r.Method != http.MethodGet && r.Method != http.MethodHead

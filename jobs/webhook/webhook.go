@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/usercode"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/jobs/internal/alerts"
 	"github.com/oxbow/oxbow/saga"
@@ -141,10 +142,17 @@ func (s *Sender) Send(ctx context.Context, alert jobs.Alert) error {
 			continue
 		}
 		posts.Go(func() {
-			if err := t.post(ctx, alert); err != nil {
-				errs[i] = fmt.Errorf("webhook: target %d (%s): %w", i+1, t.Format, err)
-			}
-			taken[i] = errs[i] == nil
+			// Target.Client is the user's code, and nobody else watches this goroutine.
+			err := errors.New("its HTTP client ended its goroutine")
+			defer func() {
+				if p := recover(); p != nil {
+					err = errors.New("panic: " + t.hide(usercode.Text(p)))
+				}
+				if taken[i] = err == nil; err != nil {
+					errs[i] = fmt.Errorf("webhook: target %d (%s): %w", i+1, t.Format, err)
+				}
+			}()
+			err = t.post(ctx, alert)
 		})
 	}
 	posts.Wait()
@@ -182,7 +190,7 @@ func (t Target) post(ctx context.Context, alert jobs.Alert) error {
 	res, err := t.Client.Do(req)
 	if err != nil {
 		// The cause is not wrapped, since it holds the URL.
-		return errors.New(req.URL.Host + ": " + t.hide(err.Error()))
+		return errors.New(req.URL.Host + ": " + t.hide(usercode.Error(err).Error()))
 	}
 	defer res.Body.Close()
 	reply, _ := io.ReadAll(io.LimitReader(res.Body, 64<<10)) // the status is the answer

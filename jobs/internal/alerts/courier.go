@@ -3,7 +3,6 @@ package alerts
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/usercode"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -136,11 +136,11 @@ func (c *courier) call(alive context.Context, alert store.Alert, late func() err
 		answer := verdict{Answer: saga.Answer{Message: "the hook ended its goroutine"}}
 		defer func() {
 			if cause := recover(); cause != nil {
-				answer.Message = fmt.Sprint("panic: ", cause)
+				answer.Message = "panic: " + usercode.Text(cause)
 			}
 			answers <- answer
 		}()
-		err := c.hook(ctx, alert)
+		err := usercode.Error(c.hook(ctx, alert))
 		answer = verdict{saga.AnswerOf(err), errors.Is(err, ErrPartly)}
 	}()
 	select {
