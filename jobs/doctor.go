@@ -27,7 +27,7 @@ const (
 // Check is one finding about the health of an installation.
 type Check struct {
 	// Name is connection, postgres, durability, schema, listen, clock, workers,
-	// unserved, paused, snapshots, vacuum or stuck.
+	// unserved, paused, snapshots, vacuum, publications, upkeep or stuck.
 	Name    string     `json:"name"`
 	Level   CheckLevel `json:"level"`
 	Finding string     `json:"finding"`
@@ -54,18 +54,25 @@ func (c *Client) Doctor(ctx context.Context) []Check {
 		versionCheck(server), durabilityCheck(server), clockCheck(time.Since(server.Now)), c.listenCheck(ctx, db),
 	}
 	var v vitals
-	var bloated []string
+	var bloated, frozen, stalled []string
 	if err = schemaErr; err == nil {
 		v, err = c.vitals(ctx, db)
 	}
 	if err == nil {
 		bloated, err = db.Bloated(ctx, manyDeadRows)
 	}
+	if err == nil {
+		frozen, err = db.Frozen(ctx)
+	}
+	if err == nil {
+		stalled, err = db.StalledUpkeep(ctx, 3*c.engine.Config().Timing.Sweep)
+	}
 	if err != nil {
 		return append(checks, Check{"schema", CheckFailed, err.Error(), "Put that right and check again; the remaining checks need the schema."})
 	}
 	return append(checks, Check{"schema", CheckOK, fmt.Sprintf("Schema %s is the one that this build needs.", db.Schema()), ""},
-		v.workersCheck(), v.unservedCheck(), v.pausedCheck(), v.snapshotCheck(), vacuumCheck(server, bloated), v.stuckCheck())
+		v.workersCheck(), v.unservedCheck(), v.pausedCheck(), v.snapshotCheck(), vacuumCheck(server, bloated),
+		publicationCheck(frozen), upkeepCheck(stalled), v.stuckCheck())
 }
 
 func versionCheck(server store.Server) Check {
@@ -109,6 +116,22 @@ func vacuumCheck(server store.Server, bloated []string) Check {
 			"End old transactions, drop unused replication slots, and lower autovacuum_naptime."}
 	}
 	return Check{"vacuum", CheckOK, "Vacuum keeps up.", ""}
+}
+
+func publicationCheck(frozen []string) Check {
+	if len(frozen) > 0 {
+		return Check{"publications", CheckFailed, "A publication makes Postgres refuse to update or delete rows of: " + strings.Join(frozen, ", ") + ".",
+			"Publish those tables with no column list or row filter, or not at all, and give any that lacks a primary key REPLICA IDENTITY FULL."}
+	}
+	return Check{"publications", CheckOK, "No publication keeps a table from being changed.", ""}
+}
+
+func upkeepCheck(stalled []string) Check {
+	if len(stalled) > 0 {
+		return Check{"upkeep", CheckWarning, "Upkeep has fallen behind with: " + strings.Join(stalled, ", ") + ".",
+			"Check that a worker is running. Its log says what fails."}
+	}
+	return Check{"upkeep", CheckOK, "Upkeep keeps up.", ""}
 }
 
 func (c *Client) listenCheck(ctx context.Context, db *store.Store) Check {
