@@ -31,9 +31,12 @@ const (
 	AlertContradicted = machine.AlertContradicted
 	// AlertUnserved means that a version has unfinished sagas and no worker.
 	AlertUnserved = machine.AlertUnserved
+	// AlertRestored means that the database may have lost writes; see [Restore]. It
+	// stays open until [Client.ConfirmNothingLost] or [Client.AcknowledgeAlert].
+	AlertRestored = machine.AlertRestored
 )
 
-var alertKinds = []AlertKind{AlertStuck, AlertOverdue, AlertContradicted, AlertUnserved}
+var alertKinds = []AlertKind{AlertStuck, AlertOverdue, AlertContradicted, AlertRestored, AlertUnserved}
 
 // Alert is something that a person should know. It holds no input, output or ref.
 type Alert struct {
@@ -43,7 +46,7 @@ type Alert struct {
 	// [Client.Alerts] gives a group's members its key, and a new alert none yet.
 	Key  string    `json:"key"`
 	Kind AlertKind `json:"kind"`
-	// SagaID is empty for [AlertUnserved].
+	// SagaID is empty for [AlertUnserved], and Name too for [AlertRestored].
 	SagaID  string `json:"saga_id,omitempty"`
 	Name    string `json:"name"`
 	Version int    `json:"version"`
@@ -72,6 +75,8 @@ func (a Alert) Cleared() bool { return !a.ClearedAt.IsZero() }
 func (a Alert) Summary() string {
 	var text string
 	switch {
+	case a.Kind == AlertRestored:
+		return "the database was restored and may have lost writes"
 	case a.Kind == AlertUnserved:
 		return fmt.Sprintf("%s v%d has unfinished sagas and no worker", a.Name, a.Version)
 	case a.Group:
@@ -124,7 +129,7 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 	return listed, nil
 }
 
-// AcknowledgeAlert closes an [AlertContradicted], once someone has put right what
+// AcknowledgeAlert closes an [AlertContradicted] or [AlertRestored], once someone has put right what
 // it reported. It needs a reason, and is audited under the actor from
 // [WithActor]. A repeat changes nothing. Other kinds clear with their cause.
 func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) error {
@@ -137,7 +142,7 @@ func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) 
 		return err
 	case kind == "":
 		return fmt.Errorf("%w: no alert has the ID %d; check the ID, or it may have been pruned", ErrNotFound, id)
-	case kind != AlertContradicted:
+	case kind != AlertContradicted && kind != AlertRestored:
 		return fmt.Errorf("%w: alert %d is of kind %s, which clears by itself; deal with its cause instead", ErrInvalid, id, kind)
 	}
 	return nil

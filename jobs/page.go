@@ -114,5 +114,9 @@ func (c *Client) acting(ctx context.Context, reason string) (*store.Store, store
 		return nil, act, fmt.Errorf("%w: give a reason, for the audit log", ErrInvalid)
 	}
 	db, err := c.engine.Store(ctx)
+	if err == nil {
+		// The act may turn out to be a repeat, and write nothing.
+		err = db.Flush(ctx, db.Direct())
+	}
 	return db, act, err
 }

@@ -187,7 +187,7 @@ func TestStopCancelsCallsForAPeerToResumeAndLeaksNothing(t *testing.T) {
 			int(pool.Stat().TotalConns())
 	}
 	before, goroutines := connections(), goleak.IgnoreCurrent()
-	def := saga.Define("s", 1, saga.Pivot("p", g.do).Retry(once))
+	def := saga.Define("s", 1, saga.Pivot("p", g.do).Retry(saga.Policy{MaxAttempts: 2, Max: time.Millisecond}))
 	// With a lease this long, only a hand-back can move the step.
 	cfg := jobs.WithTiming(ct.Sagas(def), time.Hour, time.Hour)
 	client := ct.Start(t, pool, cfg)
@@ -199,6 +199,7 @@ func TestStopCancelsCallsForAPeerToResumeAndLeaksNothing(t *testing.T) {
 	require.ErrorIs(t, client.Stop(ended), context.Canceled)
 
 	require.True(t, (<-g.entered).InDoubt)
+	g.answer <- errors.New("both attempts are left")
 	g.answer <- nil
 	ct.Wait(t, peer, id, saga.Completed)
 	require.NoError(t, peer.Stop(t.Context()))

@@ -44,6 +44,7 @@ const (
 	CodeRejected      = "rejected"        // an Await's accept function returned an error
 	CodeMarkedNotDone = "marked_not_done" // an operator said that the step had no effect
 	CodeAbandoned     = "abandoned"       // an operator gave the saga up
+	CodeRestored      = "restored"        // it would turn back or repeat a call, but a restore may have lost part of its history
 	CodeBroken        = "broken"          // a value could not be stored or decoded, or the saga's record is damaged
 )
 
@@ -74,9 +75,13 @@ type Run struct {
 	// ruled out.
 	RollingBack bool `json:"rolling_back,omitempty"`
 	PastPivot   bool `json:"past_pivot,omitempty"`
-	// CancelPending is set while a cancel waits for the pivot's answer.
+	// CancelPending is set while a cancel waits for the pivot's answer or, after a
+	// restore, for an operator.
 	CancelPending bool `json:"cancel_pending,omitempty"`
 	Overdue       bool `json:"overdue,omitempty"`
+	// Restored means that the database was restored while the saga was unfinished,
+	// so it may have done more than is shown.
+	Restored bool `json:"restored,omitempty"`
 
 	// Trace is the W3C traceparent of the request that enqueued the saga.
 	Trace     string    `json:"trace,omitempty"`

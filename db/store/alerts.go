@@ -76,12 +76,12 @@ func (s *Store) Alerts(ctx context.Context, f AlertFilter) ([]Alert, error) {
 }
 
 // AcknowledgeAlert clears an alert, and audits that, if it is an open
-// contradiction. It returns the alert's kind, or "" if there is none.
+// contradiction or restore. It returns the alert's kind, or "" if there is none.
 func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (machine.AlertKind, error) {
 	var kind machine.AlertKind
 	err := s.Brief()(ctx, s.sql(`
 		WITH acknowledged AS (
-			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = $1 AND kind = 'contradicted' AND cleared_at IS NULL
+			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = $1 AND kind IN ('contradicted', 'restored') AND cleared_at IS NULL
 			RETURNING saga_id, step
 		), audited AS (
 			INSERT INTO {{schema}}.audit (saga_id, actor, via, action, subject, reason)

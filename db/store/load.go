@@ -31,7 +31,11 @@ type Stored struct {
 	Revision int64
 	Rows     []machine.Row
 	// Damage says why some row could not be read.
-	Damage string
+	Damage  string
+	Restore machine.Restore
+	// ReadOnly means that the server takes no writes, and so may be behind. Replicated
+	// means that its commits wait for a standby.
+	ReadOnly, Replicated bool
 }
 
 // Load reads sagas, giving nil for each that does not exist, and the time.
@@ -44,11 +48,11 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 	rows := map[int][]machine.Row{}
 	damage := map[int]string{}
 	var (
-		n                     int
-		isOrigin              bool
-		found                 Stored
-		text, payload         []byte
-		created, start, clock time.Time
+		n                             int
+		isOrigin                      bool
+		found                         Stored
+		text, payload                 []byte
+		created, start, intact, clock time.Time
 	)
 	// One statement, so that the revision and the rows agree. OFFSET 0 keeps
 	// each lookup on its index.
@@ -57,18 +61,22 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		SELECT a.n, true, coalesce(
 				(SELECT revision FROM {{schema}}.live WHERE id = a.id), (SELECT revision FROM {{schema}}.ended WHERE id = a.id), -1),
 			s.name, s.version, s.ref, s.checked, s.first_job, s.created_at, s.start_at,
-			coalesce(s.trace, ''), CASE WHEN a.have < 0 THEN s.input END, statement_timestamp()
-		FROM asked a, LATERAL (SELECT * FROM {{schema}}.sagas WHERE id = a.id OFFSET 0) s
+			coalesce(s.trace, ''), CASE WHEN a.have < 0 THEN s.input END, statement_timestamp(),
+			r.id, r.intact, current_setting('transaction_read_only') = 'on', current_setting('synchronous_standby_names') <> ''
+		FROM asked a, LATERAL (SELECT * FROM {{schema}}.sagas WHERE id = a.id OFFSET 0) s, LATERAL (
+			SELECT coalesce(max(id), 0), coalesce(min(intact_until), 'epoch') FROM (
+				SELECT * FROM {{schema}}.restores WHERE confirmed_at IS NULL AND last_saga >= a.id OFFSET 0) lived) r (id, intact)
 		UNION ALL
-		SELECT a.n, false, h.revision, '', 0, '', false, 0, now(), now(), h.change, h.output, statement_timestamp()
+		SELECT a.n, false, h.revision, '', 0, '', false, 0, now(), now(), h.change, h.output, statement_timestamp(), 0, now(), false, false
 		FROM asked a, LATERAL (SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > a.have OFFSET 0) h`),
 		[]any{ids(sagaIDs), have},
-		[]any{&n, &isOrigin, &found.Revision, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &payload, &clock},
+		[]any{&n, &isOrigin, &found.Revision, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &payload, &clock,
+			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated},
 		func() error {
 			i := n - 1
 			if isOrigin {
 				found.ID, found.Trace, found.Input = sagaIDs[i], string(text), payload
-				found.CreatedAt, found.StartAt = machine.At(created), machine.At(start)
+				found.CreatedAt, found.StartAt, found.Restore.Intact = machine.At(created), machine.At(start), machine.At(intact)
 				loaded[i] = new(found)
 				return nil
 			}
@@ -94,6 +102,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 
 // FoldInto brings state up to what was read.
 func (stored *Stored) FoldInto(state *machine.State) {
+	state.Restore = stored.Restore
 	for _, row := range stored.Rows {
 		state.Fold(row)
 	}
@@ -111,4 +120,9 @@ func (s *Store) Settled(ctx context.Context, sagaIDs []string) ([]string, error)
 	return column[string](ctx, s, s.Brief(), `
 		SELECT a.id::text FROM unnest($1::uuid[]) AS a (id)
 		WHERE NOT EXISTS (SELECT FROM {{schema}}.live l WHERE l.id = a.id AND l.status <> 'stuck')`, ids(sagaIDs))
+}
+
+// SagasBetween returns the sagas whose IDs lie in a narrow range.
+func (s *Store) SagasBetween(ctx context.Context, first, last string) ([]string, error) {
+	return column[string](ctx, s, s.Brief(), `SELECT id::text FROM {{schema}}.sagas WHERE id BETWEEN $1 AND $2`, ID(first), ID(last))
 }

@@ -18,6 +18,7 @@ func OpenPrivate(ctx context.Context, host *pgxpool.Pool, size int32) (*pgxpool.
 	cfg.ConnConfig.ConnectTimeout = cmp.Or(cfg.ConnConfig.ConnectTimeout, 10*time.Second)
 	cfg.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheStatement
 	cfg.ConnConfig.StatementCacheCapacity = max(cfg.ConnConfig.StatementCacheCapacity, 512)
+	watchReplication(&cfg.ConnConfig.Config)
 	hostsBeforeClose := cfg.BeforeClose
 	cfg.BeforeClose = func(conn *pgx.Conn) {
 		if hostsBeforeClose != nil {

@@ -10,6 +10,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -27,10 +28,21 @@ type Store struct {
 	pool     *pgxpool.Pool
 	schema   string
 	expanded sync.Map
+	witness  *Witness
+	// private means that the pool is Oxbow's own.
+	private   bool
+	lastReset atomic.Int64
 }
 
 // New returns a store on a schema whose name has been validated.
-func New(pool *pgxpool.Pool, name string) *Store { return &Store{pool: pool, schema: name} }
+func New(pool *pgxpool.Pool, name string) *Store {
+	return &Store{pool: pool, schema: name, witness: &Witness{}}
+}
+
+// On returns a store on the same schema through a pool from OpenPrivate.
+func (s *Store) On(private *pgxpool.Pool) *Store {
+	return &Store{pool: private, schema: s.schema, witness: s.witness, private: true}
+}
 
 // Schema returns the schema's name.
 func (s *Store) Schema() string { return s.schema }
@@ -66,16 +78,47 @@ func (s *Store) brief(ctx context.Context, fill func(*pgx.Batch)) error {
 	defer cancel()
 	batch := &pgx.Batch{}
 	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
-	batch.Queue(briefSettings)
+	batch.Queue(briefSettings + staySynchronous)
+	batch.Queue(s.sql(noticeCopy), s.witness.args()...)
 	fill(batch)
 	batch.Queue("COMMIT")
 	return s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		err := conn.SendBatch(ctx, batch).Close()
-		if Refused(err) {
+		switch {
+		case err == nil:
+			return unreplicated(ctx, conn.Conn().PgConn())
+		case ReadOnly(err):
+			_ = conn.Conn().Close(ctx)
+			s.reconnect()
+		case Refused(err):
 			_, _ = conn.Exec(ctx, "ROLLBACK") // if this fails, the pool discards the connection
 		}
 		return explained(err)
 	})
+}
+
+// reconnect replaces Oxbow's own connections, which have reached a server that
+// refuses writes and would stay with it for as long as they last.
+func (s *Store) reconnect() {
+	last, now := s.lastReset.Load(), time.Now().UnixMilli()
+	if s.private && now/500 != last/500 && s.lastReset.CompareAndSwap(last, now) {
+		s.pool.Reset()
+	}
+}
+
+// ErrReadOnly is the refusal of a server that takes no writes.
+var ErrReadOnly error = &pgconn.PgError{
+	Severity: "ERROR", SeverityUnlocalized: "ERROR", Code: "25006", Message: "the server is read-only; connect to the primary",
+}
+
+// ReadOnly reports whether the server refused a write because it takes none.
+func ReadOnly(err error) bool { return hasCode(err, "25006") }
+
+// JobIDTaken reports whether a reserved job ID was handed out again, as by a
+// server that has fallen back.
+func JobIDTaken(err error) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.ConstraintName == "river_job_pkey"
 }
 
 // Refused reports whether the server rejected a statement, so that its
@@ -90,14 +133,14 @@ func Blocked(err error) bool { return hasCode(err, "55P03", "40P01") }
 
 // Unwritable reports whether the data itself was refused, so that sending it
 // again would not help.
-func Unwritable(err error) bool { return hasCode(err, "22", "23", "54") }
+func Unwritable(err error) bool { return hasCode(err, "22", "23", "54") && !JobIDTaken(err) }
 
 // Transient reports whether err is an outage or a lost connection, which passes.
 func Transient(err error) bool {
 	_, network := errors.AsType[net.Error](err)
 	_, connecting := errors.AsType[*pgconn.ConnectError](err)
 	return network || connecting || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) ||
-		errors.Is(err, pgconn.ErrConnClosed) || hasCode(err, "08", "57", "53") || Blocked(err)
+		errors.Is(err, pgconn.ErrConnClosed) || hasCode(err, "08", "57", "53") || Blocked(err) || ReadOnly(err)
 }
 
 func hasCode(err error, prefixes ...string) bool {

@@ -127,13 +127,21 @@ func (m *move) refused(r *Record, e Answered, askProbe bool) {
 		r.Refusal, r.Probed, r.Forced, r.LastLook = &saga.Cause{Code: e.Code, Message: e.Message}, 0, false, false
 		m.rest(r, m.Now)
 	default:
-		m.fail(r, e.Code, e.Message)
+		m.failRefused(r, e.Code, e.Message)
+	}
+}
+
+// failRefused takes a service's final refusal. That holds after a restore too, and
+// proves that no later step ran, but says nothing of other branches.
+func (m *move) failRefused(r *Record, code, message string) {
+	if !m.node(r).InBranch || !m.balk(r, code, message) {
+		m.fail(r, code, message)
 	}
 }
 
 func (m *move) foundNothing(r *Record, e Answered) {
 	if r.Refusal != nil {
-		m.fail(r, r.Refusal.Code, r.Refusal.Message)
+		m.failRefused(r, r.Refusal.Code, r.Refusal.Message)
 		return
 	}
 	r.Probed, r.LastLook = e.Started, m.budgetGone(r, m.Now)
@@ -188,7 +196,9 @@ func (m *move) decided(r *Record, e Answered) {
 		m.close(r, Skipped)
 		m.leave(m.node(r), address.Path(r.ID))
 	case e.Outcome == saga.OutcomeFailed && m.mayFail(r):
-		m.fail(r, e.Code, e.Message)
+		if !m.balk(r, e.Code, e.Message) {
+			m.fail(r, e.Code, e.Message)
+		}
 	case e.Outcome == saga.OutcomeFailed:
 		m.stick(r, e.Code, e.Message)
 	case e.Outcome != saga.OutcomeDone:

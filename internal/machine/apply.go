@@ -25,6 +25,11 @@ func (e *BrokenError) Error() string { return e.Message }
 // Apply is the state machine. An event that is refused with an error, other
 // than a [*BrokenError], changes nothing.
 func (s *State) Apply(event Event, world World) (reply Reply, err error) {
+	if _, nested := event.(reconciled); !nested && s.behind() {
+		if _, err := s.Apply(reconciled{}, world); err != nil {
+			return reply, err
+		}
+	}
 	defer func() {
 		if p := recover(); p != nil {
 			err = &BrokenError{fmt.Sprintf("the saga's state does not allow %T: %v", event, p)}
@@ -38,6 +43,7 @@ func (s *State) Apply(event Event, world World) (reply Reply, err error) {
 	}
 	if err == nil && !s.parked() {
 		m.watchClock()
+		m.dropStaleHold()
 		m.unwind()
 		m.noticeProgress()
 	}
@@ -116,12 +122,17 @@ func (m *move) option(r *Record, job Job) {
 
 // doubt records that a call may have had an effect.
 func (m *move) doubt(r *Record, first, last Instant) {
+	r.Assumed = false
+	m.markDoubt(r, first, last)
+	m.dispatched(r)
+}
+
+func (m *move) markDoubt(r *Record, first, last Instant) {
 	r.Doubt, r.Probed, r.Forced = true, 0, false
 	r.Sent, r.LastSent = earliest(r.Sent, first), max(r.LastSent, first, last)
 	if m.onceOnly(r) {
 		r.Began = cmp.Or(r.Began, first)
 	}
-	m.dispatched(r)
 }
 
 // dispatched closes the way back in a saga whose retriable steps have no pivot.
@@ -132,6 +143,9 @@ func (m *move) dispatched(r *Record) {
 }
 
 func (m *move) stick(r *Record, code, message string) {
+	if r.Assumed && (code == saga.CodeInDoubt || code == saga.CodeKeyExpired) {
+		code, message = saga.CodeRestored, "the call may have been sent in the history that the restore lost, and cannot safely be sent again"
+	}
 	r.Stuck, r.Due, r.Forced = &saga.Cause{Step: r.ID, Code: code, Message: message}, 0, false
 	r.StuckAt = m.Now
 	m.log(Entry{Kind: EntryStuck, Step: r.ID, Code: code, Message: message})
@@ -140,6 +154,6 @@ func (m *move) stick(r *Record, code, message string) {
 // close ends r's action.
 func (m *move) close(r *Record, phase Phase) {
 	r.Phase, r.Op, r.Due, r.Stuck, r.Refusal = phase, "", 0, nil, nil
-	r.Doubt, r.Since, r.Began = phase == Unknown, 0, 0
+	r.Doubt, r.Assumed, r.Since, r.Began = phase == Unknown, false, 0, 0
 	m.track(r)
 }

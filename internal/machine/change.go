@@ -57,6 +57,7 @@ const (
 	AlertStuck        AlertKind = "stuck"
 	AlertOverdue      AlertKind = "overdue"
 	AlertContradicted AlertKind = "contradicted"
+	AlertRestored     AlertKind = "restored"
 	AlertUnserved     AlertKind = "unserved"
 )
 

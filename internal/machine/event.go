@@ -148,7 +148,7 @@ type World struct {
 
 // NeedsClaims reports whether Apply decides better with World.Unclaimed filled in.
 func (s *State) NeedsClaims(event Event) bool {
-	if len(s.active) > 1 && s.alarm() != 0 && s.atBrink() {
+	if s.behind() || len(s.active) > 1 && s.alarm() != 0 && s.atBrink() {
 		return true // any event may be the one that finds the deadline passed
 	}
 	switch e := event.(type) {

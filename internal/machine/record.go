@@ -30,6 +30,13 @@ type Head struct {
 	Stalled Instant `json:"stalled,omitempty"`
 	// Items counts the items of all fan-outs.
 	Items int `json:"items,omitempty"`
+
+	// Restore is the last restore that the saga has heard of. Unsure is the time
+	// from which its history may be incomplete, until an operator says that it is not.
+	Restore int64   `json:"restore,omitempty"`
+	Unsure  Instant `json:"unsure,omitempty"`
+	// Withheld is a rollback that waits for that.
+	Withheld *saga.Cause `json:"withheld,omitempty"`
 }
 
 type abandonment struct {
@@ -134,6 +141,10 @@ type Effort struct {
 	Forced  bool        `json:"forced,omitempty"`
 	// Recheck is set while the service has accepted a call that must not be sent again.
 	Recheck time.Duration `json:"recheck,omitempty"`
+	// Restore is the restore for which the call was put in doubt, and Assumed says
+	// that nothing else puts it in doubt.
+	Restore int64 `json:"restore,omitempty"`
+	Assumed bool  `json:"assumed,omitempty"`
 
 	Crashes int `json:"crashes,omitempty"`
 	// Announced is set while a step that crashed twice is being called.
@@ -144,6 +155,12 @@ func (r *Record) active() bool { return r.Phase == Active || r.Undo == Undoing }
 
 // sends reports whether the step's job may have an effect outside the saga.
 func (r *Record) sends() bool { return r.Op == saga.OpDo || r.Op.IsUndo() }
+
+// calls reports whether r is at its action or undo, or asking about it.
+func (r *Record) calls() bool { return r.sends() || r.Op == saga.OpProbe }
+
+// waits reports whether r waits for a signal or for locks.
+func (r *Record) waits() bool { return r.Op == saga.OpAccept || r.Op == saga.OpLocks }
 
 // accepted reports whether only an answer, or an operator, can move r on.
 func (r *Record) accepted() bool { return r.Recheck > 0 }
@@ -196,5 +213,6 @@ const (
 	EntryOverdue      EntryKind = "overdue"
 	EntryResolved     EntryKind = "resolved"
 	EntryLockLost     EntryKind = "lock_lost"
+	EntryRestored     EntryKind = "restored"
 	EntryEnded        EntryKind = "ended"
 )

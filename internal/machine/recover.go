@@ -88,11 +88,14 @@ func (e Parked) apply(m *move) error {
 	return nil
 }
 
-func (m *move) park(why string) {
+func (m *move) park(why string) { m.stickWhole(saga.CodeBroken, why) }
+
+// stickWhole makes the saga stuck at no step.
+func (m *move) stickWhole(code, why string) {
 	r := m.edit(plan.ParkedStep)
 	r.Phase, r.Since = Active, m.Now
 	m.track(r)
-	m.stick(r, saga.CodeBroken, why)
+	m.stick(r, code, why)
 	r.Stuck.Step = ""
 }
 
@@ -140,7 +143,7 @@ func (m *move) unpark() {
 	m.close(m.edit(plan.ParkedStep), Done)
 	for _, r := range m.acting() {
 		switch {
-		case r.Stuck == nil && (r.Op == saga.OpAccept || r.Op == saga.OpLocks):
+		case r.Stuck == nil && r.waits():
 			m.release(r)
 			m.rest(r, max(r.Since, m.Now))
 		case r.Op == opNotDone:
@@ -150,5 +153,8 @@ func (m *move) unpark() {
 		case r.Job > 0:
 			m.lose(r, Lost{Job: r.Job})
 		}
+	}
+	if m.head.Withheld != nil {
+		m.hold()
 	}
 }

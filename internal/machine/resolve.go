@@ -41,8 +41,10 @@ func (s *State) Choices(now Instant) []Choice {
 }
 
 func (s *State) choicesFor(r *Record, now Instant) []Choice {
-	n, undo := s.node(r), r.Undo == Undoing
-	call := r.sends() || r.Op == saga.OpProbe
+	if r.held() {
+		return heldChoices()
+	}
+	n, undo, call := s.node(r), r.Undo == Undoing, r.calls()
 	retry := Choice{Action: Retry, Step: r.ID, Undo: undo, Effect: "Sends the call again under the same key, with a fresh budget of attempts."}
 	switch {
 	case r.Op == saga.OpAccept && r.Stuck != nil && r.Stuck.Code != saga.CodeExpired:
@@ -93,6 +95,9 @@ func (s *State) choicesFor(r *Record, now Instant) []Choice {
 	case r.ID == plan.ParkedStep:
 	case s.mayFail(r):
 		notDone.Effect = "Records that the step had no effect, and rolls the saga back."
+		if s.unsure() && !s.rollingBack() {
+			notDone.Effect += " The database was restored, so first check that no later step took effect, in any branch."
+		}
 	case call:
 		notDone.Effect = "Records that the call had no effect, and sends it again."
 	}
@@ -142,6 +147,11 @@ func (e Resolved) apply(m *move) error {
 	switch {
 	case e.Action == Abandon:
 		m.abandon(e)
+	case r.held() && e.Action == MarkNotDone:
+		m.trust()
+	case r.held():
+		m.endHold()
+		m.resume()
 	case r.ID == plan.ParkedStep:
 		m.unpark()
 	case e.Action == MarkDone:
@@ -223,7 +233,7 @@ func (m *move) awaitVerdict(r *Record) {
 		m.fail(r, saga.CodeMarkedNotDone, r.Error)
 		return
 	}
-	r.Op, r.Doubt, r.Sent, r.Refusal = saga.OpDo, false, 0, nil
+	r.Op, r.Doubt, r.Assumed, r.Sent, r.Refusal = saga.OpDo, false, false, 0, nil
 	m.renew(r)
 }
 

@@ -24,6 +24,7 @@ const (
 	courseDrop       saga.Op = "drop"
 	courseGiveUp     saga.Op = "give_up"
 	courseKeyExpired saga.Op = "key_expired"
+	courseHold       saga.Op = "hold" // while a rollback is withheld
 	courseWait       saga.Op = "wait" // for the answer to an accepted call
 )
 
@@ -34,7 +35,10 @@ func (s *State) course(r *Record, now Instant) saga.Op {
 	if s.unwanted(r) {
 		return courseDrop
 	}
-	if !r.sends() && r.Op != saga.OpProbe {
+	if s.head.Withheld != nil && r.Op != opNotDone {
+		return courseHold
+	}
+	if !r.calls() {
 		if r.Spent >= s.policy(r).MaxAttempts && r.Op != opNotDone {
 			return courseGiveUp
 		}
@@ -135,7 +139,10 @@ func (s *State) keyAge(r *Record, now Instant) time.Duration {
 
 // rest decides what follows for r, which has no job, and schedules it for due.
 func (m *move) rest(r *Record, due Instant) {
+	m.assume(r)
 	switch course := m.course(r, m.Now); course {
+	case courseHold:
+		r.Due = due
 	case courseDrop:
 		m.drop(r)
 	case courseGiveUp:
@@ -168,6 +175,7 @@ func (m *move) giveUp(r *Record) {
 		m.stick(r, code, message)
 	case !m.mayFail(r) || !m.mayForgo(r):
 		m.stick(r, saga.CodeInDoubt, message)
+	case m.balk(r, code, message):
 	case r.Doubt:
 		m.forgo(r)
 		m.rollBack(saga.Cause{Step: r.ID, Code: code, Message: message})

@@ -126,7 +126,7 @@ func (m *move) halt(cause saga.Cause) CancelResult {
 		return CancelTooLate
 	}
 	for _, r := range m.active {
-		if !r.Doubt && !m.inFlight(r) {
+		if (!r.Doubt || r.Assumed) && (!m.inFlight(r) || m.unsure()) {
 			continue
 		}
 		switch m.node(r).Kind {
@@ -139,6 +139,10 @@ func (m *move) halt(cause saga.Cause) CancelResult {
 			return CancelPending
 		default:
 		}
+	}
+	if m.unsure() {
+		m.withhold(cause)
+		return CancelPending
 	}
 	m.rollBack(cause)
 	return CancelAccepted

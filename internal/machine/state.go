@@ -27,6 +27,8 @@ type State struct {
 	Plan *plan.Plan
 	// Revision counts committed rows.
 	Revision int64
+	// Restore is the open restore that the saga lived through, as of the last read.
+	Restore Restore
 
 	head      Head
 	updatedAt Instant
@@ -232,7 +234,7 @@ func (s *State) Records() map[string]*Record { return maps.Clone(s.records) }
 
 func (s *State) parked() bool {
 	r := s.records[plan.ParkedStep]
-	return r != nil && r.Stuck != nil
+	return r != nil && r.Stuck != nil && !r.held()
 }
 
 func (s *State) rollingBack() bool { return s.head.Cause != nil }

@@ -50,14 +50,14 @@ func (s *State) Task(job int64, claimed, now Instant) *Task {
 // if it is not waiting.
 func (s *State) Woken(step string, now Instant) *Task {
 	r := s.records[step]
-	if r == nil || r.Phase != Active || r.Stuck != nil || r.Since > max(now, s.updatedAt) || r.Op != saga.OpAccept && r.Op != saga.OpLocks {
+	if r == nil || r.Phase != Active || r.Stuck != nil || r.Since > max(now, s.updatedAt) || !r.waits() {
 		return nil
 	}
 	return s.task(r, now, now)
 }
 
 func (s *State) task(r *Record, claimed, now Instant) *Task {
-	if s.parked() || s.damage != "" || s.course(r, now) != r.Op {
+	if s.parked() || s.damage != "" || s.behind() || s.unassumed(r, now) || s.course(r, now) != r.Op {
 		return nil
 	}
 	n := s.node(r)

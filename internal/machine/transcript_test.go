@@ -201,6 +201,10 @@ func (p *player) perform(cmd command) {
 		p.submit(machine.LockBroken{Key: subject, Reason: "needed"}, true)
 	case "park":
 		p.submit(machine.Parked{Message: "a fault"}, true)
+	case "restore", "nothing_lost":
+		if p.state.Restore = (machine.Restore{}); verb == "restore" {
+			p.state.Restore.ID = int64(cmd.number("id", 1))
+		}
 	case "damage":
 		p.state.Damage("a row is missing")
 	case "retry", "mark_done", "mark_not_done", "abandon":

@@ -115,8 +115,9 @@ func (s *State) Run() *saga.Run {
 	run := &saga.Run{
 		ID: s.ID, Name: s.Plan.Name, Ref: s.Ref, Version: s.Plan.Version, Revision: s.Revision,
 		Status: s.status(), Cause: cloned(s.cause()), Input: s.Input, Outputs: maps.Clone(s.outputs),
-		RollingBack: s.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.Cancel != nil,
-		Overdue: s.head.overdue(), Trace: s.Trace,
+		RollingBack: s.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.Cancel != nil || s.head.Withheld != nil,
+		Restored: !s.ended() && s.Restore.ID != 0 && (s.Restore.ID > s.head.Restore || s.unsure()),
+		Overdue:  s.head.overdue(), Trace: s.Trace,
 		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
 	}
 	if left := s.head.Abandoned; left != nil {
@@ -164,7 +165,7 @@ func (s *State) stepState(r *Record) saga.StepState {
 		return saga.StepUndone
 	case r.Phase == Open && !s.forward():
 		return saga.StepUnsent
-	case r.Phase == Active && (r.Op == saga.OpAccept || r.Op == saga.OpLocks || r.Since > s.updatedAt):
+	case r.Phase == Active && (r.waits() || r.Since > s.updatedAt):
 		return saga.StepWaiting
 	case r.Phase == Active || r.Phase == Open:
 		return saga.StepRunning

@@ -85,14 +85,19 @@ func TestWorkersWorkBehindPgBouncerOnPgxDefaultsAndTheHostIsToldTheSetting(t *te
 // same as their own being off the other way, and Go's cannot be faked.
 func skewedServer(t *testing.T, skew time.Duration) *postgres.Server {
 	t.Helper()
+	return fakedServer(t, fmt.Sprintf("FAKETIME=%+d", int(skew.Seconds())))
+}
+
+func fakedServer(t *testing.T, environment string) *postgres.Server {
+	t.Helper()
 	servers, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
 	libraries, _ := filepath.Glob("/usr/lib/*/faketime/libfaketime.so.1")
 	require.True(t, len(servers) > 0 && len(libraries) > 0, "install Debian's postgresql and faketime")
 	dir := sharedDir(t)
 	for _, name := range []string{"initdb", "postgres", "pg_ctl"} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), fmt.Appendf(nil,
-			"#!/bin/sh\nLD_PRELOAD=%s FAKETIME=%+d DONT_FAKE_MONOTONIC=1 NO_FAKE_STAT=1 FAKETIME_DISABLE_SHM=1 exec %s/%s \"$@\"\n",
-			libraries[0], int(skew.Seconds()), servers[0], name), 0o755))
+			"#!/bin/sh\nLD_PRELOAD=%s %s DONT_FAKE_MONOTONIC=1 NO_FAKE_STAT=1 FAKETIME_DISABLE_SHM=1 exec %s/%s \"$@\"\n",
+			libraries[0], environment, servers[0], name), 0o755))
 	}
 	return pgtest.Server(t, postgres.Options{BinDir: dir, Settings: map[string]string{"timezone": "Pacific/Chatham"}})
 }
@@ -128,4 +133,23 @@ func TestBackoffDeadlinesAndLeasesFollowTheDatabasesClock(t *testing.T) {
 		require.GreaterOrEqual(t, story.History[1].StartedAt.Sub(story.History[0].At), time.Second)
 		require.NotContains(t, log.String(), "lease")
 	}
+}
+
+func TestAClockThatStepsBackDuringAPivotDoesNotMakeItUnsent(t *testing.T) {
+	// Not parallel, for the same reason.
+	clock := filepath.Join(sharedDir(t), "clock")
+	require.NoError(t, os.WriteFile(clock, []byte("+0"), 0o644))
+	c := clusterOn(t, fakedServer(t, "FAKETIME_NO_CACHE=1 FAKETIME_TIMESTAMP_FILE="+clock).URL)
+	doomed, id := c.spawn(hangs), c.pay("r", "")
+	c.await("the call starts", 1, "SELECT count(*) FROM calls")
+	require.NoError(t, os.WriteFile(clock+".new", []byte("-3600"), 0o644))
+	doomed.kill()
+	require.NoError(t, os.Rename(clock+".new", clock))
+
+	c.spawn(hangs)
+	run := ct.Until(t, c.Client, id, "a peer takes over", func(run *saga.Run) bool { return run.Revision > 0 })
+	require.True(t, run.Steps[0].InDoubt)
+	result, err := c.Cancel(t.Context(), id, "no")
+	require.NoError(t, err)
+	require.Equal(t, jobs.CancelPending, result)
 }

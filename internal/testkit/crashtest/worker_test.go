@@ -20,6 +20,7 @@ import (
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -106,7 +107,13 @@ type cluster struct {
 
 func newCluster(t *testing.T) *cluster {
 	t.Helper()
-	pool := ct.Pool(t)
+	return clusterOn(t, pgtest.URL(t))
+}
+
+func clusterOn(t *testing.T, url string) *cluster {
+	t.Helper()
+	pool := pgtest.Connect(t, url)
+	require.NoError(t, migrations.Up(t.Context(), pool, migrations.Config{}))
 	_, err := pool.Exec(t.Context(), "CREATE TABLE calls (ref text, step text, at timestamptz DEFAULT clock_timestamp())")
 	require.NoError(t, err)
 	return &cluster{ct.New(t, pool, ct.Sagas(payment(pool, finishes), timed(pool))), t, pool}

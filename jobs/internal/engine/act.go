@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
@@ -115,8 +116,11 @@ func (e *Engine) checkPayload(ctx context.Context, def *definition, step, what s
 
 // Settle answers the call that was sent under key.
 func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) error {
-	id, step, _ := strings.Cut(key, ":")
-	step, undo := strings.CutSuffix(step, ":undo")
+	key, err := e.spellKey(ctx, key)
+	if err != nil {
+		return err
+	}
+	id, step, undo := address.SplitKey(key)
 	if answer.Outcome != saga.OutcomeDone && answer.Outcome != saga.OutcomeFailed {
 		return fmt.Errorf("%w: only success (a nil error) or saga.Fail settles a step, and %q is neither", machine.ErrInvalid, payload.Clean(answer.Message))
 	}
@@ -202,7 +206,7 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, v
 	case !payload.Equal(first.Payload, value):
 		return fmt.Errorf("%w: the signal %s has already arrived with another payload, which stands", machine.ErrConflict, name)
 	}
-	return nil
+	return db.Flush(ctx, conn)
 }
 
 func unknownSignal(plan *plan.Plan, name string) error {

@@ -58,7 +58,7 @@ func New(pool *pgxpool.Pool, cfg Config) (*Engine, error) {
 	cfg.Schema = name
 	e := &Engine{cfg: cfg, pool: pool, catalog: catalog, checking: make(chan struct{}, 1)}
 	e.idle = newWriter(context.Background(), e, store.New(pool, name), nil)
-	e.watcher = &watcher{engine: e, waiters: map[string][]chan *saga.Run{}}
+	e.watcher = &watcher{engine: e, waiters: map[string][]*waiter{}}
 	return e, nil
 }
 
@@ -117,7 +117,7 @@ func (e *Engine) ready(ctx context.Context) error {
 		return err
 	}
 	defer pool.Close()
-	return e.check(ctx, store.New(pool, e.cfg.Schema), false)
+	return e.check(ctx, e.idle.db.On(pool), false)
 }
 
 func (e *Engine) open(ctx context.Context, size int32) (*pgxpool.Pool, error) {
@@ -138,6 +138,9 @@ func (e *Engine) check(ctx context.Context, db *store.Store, replacePlans bool) 
 	}
 	if !durable {
 		return fmt.Errorf("%w: synchronous_commit is off, so a crash of Postgres could lose sagas; add synchronous_commit=on to the connection string, or set it for the role", machine.ErrInvalid)
+	}
+	if err := db.NoticeCopy(ctx); err != nil {
+		return err
 	}
 	if err := e.catalog.register(ctx, db, e.cfg.Limits, replacePlans); err != nil {
 		return err

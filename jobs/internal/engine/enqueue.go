@@ -135,7 +135,7 @@ func (e *Engine) Enqueue(ctx context.Context, req saga.Request) (*saga.Run, erro
 	}
 }
 
-// enqueue returns nil if the ref is taken.
+// enqueue returns nil if the ref, or a job ID in its batch, is taken.
 func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 	w := wr.worker
 	var c *claim
@@ -154,6 +154,9 @@ func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 	if err != nil || origin.ID == "" {
 		if c != nil {
 			w.giveBack(l, c)
+		}
+		if wr.dropJobIDs(err) {
+			err = nil
 		}
 		return nil, err
 	}

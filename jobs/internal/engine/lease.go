@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/machine"
 )
 
 var (
@@ -28,8 +29,9 @@ type lease struct {
 	// era rises whenever the worker has been out of touch.
 	era    atomic.Int64
 	closed atomic.Bool
-	// inTouchSince belongs to keep.
+	// These belong to keep. skew is the database's clock less the uptime.
 	inTouchSince time.Duration
+	skew         machine.Instant
 
 	mu     sync.RWMutex
 	ctx    context.Context
@@ -104,6 +106,12 @@ func (l *lease) beat(ctx context.Context) error {
 		return err
 	}
 	w.Engine.clock.observe(beat.Now, sent)
+	// When the database's clock steps, every lease looks wrong until its next beat.
+	skew := beat.Now.Add(-sent)
+	if skew.Sub(l.skew).Abs() > l.ttl/2 && l.inTouchSince != 0 {
+		l.inTouchSince = uptime()
+	}
+	l.skew = skew
 	for queue, lane := range w.lanes {
 		lane.paused.Store(slices.Contains(beat.Paused, queue))
 	}

@@ -59,7 +59,7 @@ func change[T any](ctx context.Context, e *Engine, id string, event machine.Even
 	}
 	return detached(ctx, func() (T, error) {
 		var seen T
-		req := &request{fresh: true, event: event}
+		req := &request{fresh: true, outside: true, event: event}
 		req.then = func(h *handle) { seen = look(h, req.reply) }
 		for wait := 10 * time.Millisecond; ; wait = min(wait*2, time.Second) {
 			wr, done := e.borrow()

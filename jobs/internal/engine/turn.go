@@ -24,6 +24,7 @@ const maxLosses = 50
 // saga again and starting over when it loses the compare-and-set.
 func (wr *writer) turn(h *handle, reqs []*request) {
 	fresh := slices.ContainsFunc(reqs, func(r *request) bool { return r.fresh })
+	looks := !slices.ContainsFunc(reqs, func(r *request) bool { return !r.outside || r.event != nil })
 	if s := reqs[0].seed; s != nil && h.def == nil {
 		h.state, h.def, h.era = s.state, s.def, s.era
 	}
@@ -31,6 +32,12 @@ func (wr *writer) turn(h *handle, reqs []*request) {
 	for losses := 0; errors.Is(err, errLost) && losses < maxLosses; losses++ {
 		if err = wr.read(h, fresh || losses > 0); err == nil {
 			err = wr.apply(h, reqs)
+		} else if errors.Is(err, store.ErrReadOnly) {
+			// What a standby says may be shown, but never acted on.
+			defer func() { h.state = nil }()
+			if looks {
+				err = nil
+			}
 		}
 		if losses > 3 {
 			pause(wr.ctx, time.Duration(losses)*time.Millisecond)
@@ -90,6 +97,9 @@ func (wr *writer) read(h *handle, fresh bool) error {
 	h.outputs.Lock()
 	stored.FoldInto(h.state)
 	h.outputs.Unlock()
+	if h.replicated = stored.Replicated; stored.ReadOnly {
+		return store.ErrReadOnly
+	}
 	h.note(h.state.Status())
 	return nil
 }
@@ -127,10 +137,13 @@ func (wr *writer) apply(h *handle, reqs []*request) error {
 			return req.refusal
 		}
 	}
-	if !state.Pending() {
-		return nil
+	switch {
+	case state.Pending():
+		return wr.commit(h, reqs, world.Now)
+	case slices.ContainsFunc(reqs, func(r *request) bool { return r.outside && r.event != nil && r.refusal == nil }):
+		return wr.db.Flush(wr.ctx, wr.db.Brief())
 	}
-	return wr.commit(h, reqs, world.Now)
+	return nil
 }
 
 func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error {
@@ -157,7 +170,11 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 	claims := wr.worker.claimAtInsert(h, write, reqs, now)
 	h.resting.Store(write.Rests())
 	defer h.resting.Store(false)
+	sent := uptime()
 	won, err := wr.commits.Do(write, write.Size())
+	if wr.dropJobIDs(err) {
+		err = nil
+	}
 	if err != nil || !won {
 		wr.worker.unclaim(claims, reqs)
 		if state.Revert(); err != nil && !store.Refused(err) {
@@ -171,7 +188,7 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 	h.outputs.Unlock()
 	h.note(change.Summary.Status)
 	if write.Rests() {
-		wr.engine.watcher.wake(h.id, state.Run)
+		wr.engine.watcher.hand(h.id, state.Run, sent)
 	}
 	wr.worker.dispatch(h, write, claims, now)
 	return nil

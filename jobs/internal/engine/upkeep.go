@@ -30,6 +30,7 @@ func (w *worker) startUpkeep() {
 	loop(timing.Poll, w.pollNow, "polling for jobs", w.poll)
 	loop(2*timing.Poll, w.alarmsNow, "checking deadlines", w.soundAlarms)
 	loop(timing.Lease*2/5, w.straysNow, "recovering jobs", func(ctx context.Context) error { return w.rescue(ctx, timing.Lease*2/5) })
+	loop(timing.Lease/5, nil, "resuming restored sagas", w.resumeVindicated)
 	loop(timing.Sweep/10, nil, "sweeping live sagas", w.sweep)
 	loop(min(timing.Sweep/4, max(w.cfg.Retention, timing.Poll)), nil, "pruning", w.prune)
 	loop(timing.Lease, nil, "watching the pool", w.poolWatch())

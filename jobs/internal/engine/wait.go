@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/listen"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -27,10 +28,16 @@ type watcher struct {
 	engine *Engine
 
 	mu      sync.Mutex
-	waiters map[string][]chan *saga.Run
+	waiters map[string][]*waiter
 	users   int
 	lastUse time.Duration
 	stop    func() // nil unless it is running
+}
+
+type waiter struct {
+	// woken gets a run, or nil to make the waiter read one.
+	woken  chan *saga.Run
+	joined time.Duration
 }
 
 // Wait returns when the saga is finished or stuck, or with the latest run when
@@ -46,7 +53,7 @@ func (e *Engine) Wait(ctx context.Context, id string) (*saga.Run, error) {
 	// A saga that is running right here needs no read: its end will be announced.
 	for look := !e.writer().going(id); ; look = true {
 		if look && ctx.Err() == nil {
-			run, err := e.Get(ctx, id)
+			run, err := e.getDurable(ctx, id)
 			switch {
 			case err == nil && (run.Status.Finished() || run.Status == saga.Stuck):
 				return run, nil
@@ -63,7 +70,7 @@ func (e *Engine) Wait(ctx context.Context, id string) (*saga.Run, error) {
 			}
 		case <-ctx.Done():
 			last, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
-			run, err := e.Get(last, id)
+			run, err := e.getDurable(last, id)
 			cancel()
 			if err == nil && (run.Status.Finished() || run.Status == saga.Stuck) {
 				return run, nil
@@ -73,29 +80,56 @@ func (e *Engine) Wait(ctx context.Context, id string) (*saga.Run, error) {
 	}
 }
 
-func (w *watcher) join(id string) (woken chan *saga.Run, leave func()) {
-	woken = make(chan *saga.Run, 1)
+// getDurable is Get, but reports no ending that a failover could take back.
+func (e *Engine) getDurable(ctx context.Context, id string) (*saga.Run, error) {
+	var replicated bool
+	run, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) *saga.Run {
+		run := h.state.Run()
+		replicated = h.replicated && run.Status.Finished()
+		return run
+	})
+	if err != nil || !replicated {
+		return run, err
+	}
+	wr, done := e.borrow()
+	defer done()
+	if err := wr.db.Flush(ctx, wr.db.Brief()); err != nil {
+		return nil, err
+	}
+	return run, nil
+}
+
+func (w *watcher) join(id string) (woken <-chan *saga.Run, leave func()) {
+	me := &waiter{woken: make(chan *saga.Run, 1), joined: uptime()}
 	done := w.use()
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.waiters[id] = append(w.waiters[id], woken)
-	return woken, func() {
+	w.waiters[id] = append(w.waiters[id], me)
+	return me.woken, func() {
 		defer done()
 		w.mu.Lock()
 		defer w.mu.Unlock()
-		if w.waiters[id] = slices.DeleteFunc(w.waiters[id], func(c chan *saga.Run) bool { return c == woken }); len(w.waiters[id]) == 0 {
+		if w.waiters[id] = slices.DeleteFunc(w.waiters[id], func(other *waiter) bool { return other == me }); len(w.waiters[id]) == 0 {
 			delete(w.waiters, id)
 		}
 	}
 }
 
-// wake gives each of a saga's waiters a run, or nil to make it read one.
-func (w *watcher) wake(id string, run func() *saga.Run) {
+// wake makes a saga's waiters read it.
+func (w *watcher) wake(id string) { w.hand(id, nil, 0) }
+
+// hand gives a saga's waiters the run of a commit that was sent at the given
+// uptime. One that joined since may know of something newer, and must read.
+func (w *watcher) hand(id string, run func() *saga.Run, sent time.Duration) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for _, woken := range w.waiters[id] {
-		if len(woken) == 0 {
-			woken <- run()
+	for _, waiter := range w.waiters[id] {
+		switch {
+		case len(waiter.woken) > 0:
+		case waiter.joined < sent:
+			waiter.woken <- run()
+		default:
+			waiter.woken <- nil
 		}
 	}
 }
@@ -105,8 +139,6 @@ func (w *watcher) awaited() bool {
 	defer w.mu.Unlock()
 	return len(w.waiters) > 0
 }
-
-func noRun() *saga.Run { return nil }
 
 // use keeps the watcher running until the function it returns is called.
 func (w *watcher) use() func() {
@@ -153,7 +185,7 @@ func (w *watcher) start() {
 			if len(ids) > 0 {
 				settled, _ := e.writer().db.Settled(ctx, ids) // the next poll tries again
 				for _, id := range settled {
-					w.wake(id, noRun)
+					w.wake(id)
 				}
 			}
 		}
@@ -167,7 +199,7 @@ func (w *watcher) deliver(topic, payload string) {
 		for id := range strings.FieldsSeq(payload) {
 			// A saga that this process holds is about to wake its waiters with the run.
 			if worker == nil || !worker.writer.committing(id) {
-				w.wake(id, noRun)
+				w.wake(id)
 			}
 		}
 	case worker != nil:

@@ -76,7 +76,7 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 		}
 		w.pools = append(w.pools, pool)
 	}
-	w.Store, w.driver = store.New(w.pools[0], e.cfg.Schema), listen.NewDriver(w.pools[0])
+	w.Store, w.driver = e.idle.db.On(w.pools[0]), listen.NewDriver(w.pools[0])
 	if err := e.check(ctx, w.Store, true); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 	if w.River, err = river.NewClient(w.driver, w.riverConfig()); err != nil {
 		return err
 	}
-	w.lease = newLease(w, store.New(w.pools[1], e.cfg.Schema), host)
+	w.lease = newLease(w, e.idle.db.On(w.pools[1]), host)
 	if err := w.lease.open(ctx); err != nil {
 		return fmt.Errorf("taking a lease: %w", err)
 	}

@@ -76,6 +76,17 @@ func (wr *writer) newJobID() (int64, error) {
 	return id, nil
 }
 
+// dropJobIDs forgets the reserved IDs if err shows that the database has, as after a failover.
+func (wr *writer) dropJobIDs(err error) bool {
+	if !store.JobIDTaken(err) {
+		return false
+	}
+	wr.idsMu.Lock()
+	defer wr.idsMu.Unlock()
+	wr.jobIDs = nil
+	return true
+}
+
 // handle is a saga that this process is busy with. One goroutine at a time has
 // its turn, and serves every request that has queued.
 type handle struct {
@@ -93,6 +104,8 @@ type handle struct {
 	def       *definition
 	unchecked bool
 	era       int64
+	// replicated means that the last read found commits waiting for a standby.
+	replicated bool
 
 	// outputs lets handlers read results while the turn adds to them.
 	outputs sync.RWMutex
@@ -167,6 +180,9 @@ type request struct {
 	seed *seed
 	// event is applied and committed. It may be nil.
 	event machine.Event
+	// outside marks a caller's request. Its event is acknowledged only once durable,
+	// even if it changed nothing. With no event, a read-only server may answer it.
+	outside bool
 	// from is the claim that event gives up. Its slot can take the next job.
 	from *claim
 	// then runs once all is committed, still in the turn.

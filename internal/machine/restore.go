@@ -1,0 +1,161 @@
+package machine
+
+import (
+	"fmt"
+
+	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/saga"
+)
+
+// A saga that was unfinished when the database was restored may have gone on in
+// the part of its history that was lost. Until an operator says otherwise, each
+// of its calls is in doubt from the start, and it does not turn back.
+
+// Restore is one that an operator has yet to declare harmless.
+type Restore struct {
+	// ID rises with each restore, and is 0 for none.
+	ID int64
+	// Intact is a time up to which nothing was lost, if one is known.
+	Intact Instant
+}
+
+// unsure reports whether the saga may have done more than its records say.
+func (s *State) unsure() bool { return s.head.Unsure != 0 }
+
+// behind reports whether the records have yet to follow a change in s.Restore.
+func (s *State) behind() bool {
+	return (s.Restore.ID > s.head.Restore || s.Restore.ID == 0 && s.unsure()) && !s.ended() && !s.parked() && s.damage == ""
+}
+
+// reconciled goes before the first event that finds the saga behind.
+type reconciled struct{}
+
+func (reconciled) apply(m *move) error {
+	if m.Restore.ID == 0 {
+		m.log(Entry{Kind: EntryRestored, Code: "nothing_lost", Message: "an operator confirmed that the restore lost nothing"})
+		m.trust()
+		return nil
+	}
+	m.head.Restore, m.head.Unsure = m.Restore.ID, earliest(m.head.Unsure, max(m.updatedAt, m.Restore.Intact))
+	m.log(Entry{Kind: EntryRestored, Code: "noticed", Message: "the database was restored, so this saga may have done more than is shown"})
+	for _, r := range m.acting() {
+		if r.Op == opNotDone {
+			m.release(r)
+			r.Op = r.send()
+			m.stick(r, saga.CodeInDoubt, "it was marked not done, but its answer may have been lost in the restore; check again")
+		}
+		m.assume(r)
+	}
+	return nil
+}
+
+// unassumed reports whether r is a call that may have been sent in the lost
+// history, and is not yet in doubt for that.
+func (s *State) unassumed(r *Record, now Instant) bool {
+	return s.unsure() && r.Restore != s.head.Restore && r.calls() && r.Since <= now
+}
+
+func (m *move) assume(r *Record) {
+	if !m.unassumed(r, m.Now) {
+		return
+	}
+	m.edit(r.ID)
+	r.Restore, r.Assumed = m.head.Restore, r.Assumed || !r.Doubt
+	m.markDoubt(r, m.head.Unsure, m.Now)
+}
+
+// trust takes back the assumed doubt, and does what was withheld.
+func (m *move) trust() {
+	cause := m.head.Withheld
+	m.head.Unsure, m.changed = 0, true
+	for _, r := range m.acting() {
+		if r.Assumed {
+			m.edit(r.ID)
+			r.Assumed, r.Doubt, r.Sent, r.LastSent, r.LastLook = false, false, 0, 0, false
+			if r.Attempts == 0 {
+				r.Began = 0
+			}
+		}
+	}
+	m.endHold()
+	if cause != nil {
+		m.halt(*cause)
+	}
+	for _, r := range m.acting() {
+		if r.Stuck != nil && r.Stuck.Code == saga.CodeRestored {
+			m.edit(r.ID).Stuck = nil
+		}
+	}
+	m.resume()
+}
+
+// withhold stops the saga in place of turning it back. The first cause stands.
+func (m *move) withhold(cause saga.Cause) {
+	if m.head.Withheld == nil {
+		m.head.Withheld = &cause
+		m.hold()
+	}
+}
+
+func (m *move) hold() {
+	cause := m.head.Withheld
+	m.stickWhole(saga.CodeRestored, fmt.Sprintf("it would roll back (%s: %s), %s", cause.Code, cause.Message, mayHaveGoneOn))
+}
+
+const mayHaveGoneOn = "but the database was restored and the saga may have gone further than is shown"
+
+// held reports whether r is the record that stands for a withheld rollback.
+func (r *Record) held() bool {
+	return r.ID == plan.ParkedStep && r.Stuck != nil && r.Stuck.Code == saga.CodeRestored
+}
+
+func (m *move) endHold() {
+	m.head.Withheld, m.changed = nil, true
+	if r := m.records[plan.ParkedStep]; r != nil && r.held() {
+		m.close(m.edit(r.ID), Done)
+	}
+}
+
+// resume gives a job to each step that was left without one, and has each wait look again.
+func (m *move) resume() {
+	for _, r := range m.acting() {
+		if r.active() && r.Stuck == nil && (r.Job == 0 || r.waits()) {
+			due := max(r.Due, r.Since, m.Now)
+			if r.waits() {
+				due = max(r.Since, m.Now)
+			}
+			m.release(r)
+			m.rest(r, due)
+		}
+	}
+}
+
+// dropStaleHold forgets a withheld rollback that an answer or an operator has overtaken.
+func (m *move) dropStaleHold() {
+	if m.head.Withheld != nil && (m.head.PastPivot || !m.forward()) {
+		m.endHold()
+		m.resume()
+	}
+}
+
+// balk makes r stuck, and reports true, if giving it up would turn an unsure saga back.
+func (m *move) balk(r *Record, code, message string) bool {
+	if !m.unsure() || m.rollingBack() {
+		return false
+	}
+	m.stick(r, saga.CodeRestored, fmt.Sprintf("the step would fail (%s: %s), %s", code, message, mayHaveGoneOn))
+	return true
+}
+
+func heldChoices() []Choice {
+	return []Choice{
+		{
+			Action: Retry, Step: plan.ParkedStep, NeedsForce: true,
+			Effect: "Drops the rollback and goes forward, sending each remaining call under its old key. Force this if the services show that the saga went on.",
+		},
+		{
+			Action: MarkNotDone, Step: plan.ParkedStep,
+			Effect: "Records that nothing took effect beyond what is shown, and rolls the saga back. Check every remaining step with its service first.",
+		},
+	}
+}

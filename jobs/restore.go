@@ -1,0 +1,60 @@
+package jobs
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// Restore is a time when Oxbow woke on a copy of the database that may have lost
+// writes. The sagas that were unfinished go forward under their old keys, but are
+// stuck with [saga.CodeRestored] wherever they would turn back.
+type Restore struct {
+	// ID is what [Client.ConfirmNothingLost] takes.
+	ID        int64     `json:"id"`
+	NoticedAt time.Time `json:"noticed_at"`
+	// Sign says how the copy was told from the original.
+	Sign string `json:"sign"`
+	// IntactUntil is when the gap begins at the earliest. It is zero if unknown.
+	IntactUntil time.Time `json:"intact_until,omitzero"`
+	// AlertID is its [AlertRestored].
+	AlertID int64 `json:"alert_id"`
+	// Unfinished counts its sagas that have yet to end, up to 100,000.
+	Unfinished int `json:"unfinished"`
+}
+
+// Restore returns the latest restore that still needs attention, or nil. One does
+// until it is confirmed, or its alert is acknowledged and its sagas have ended.
+func (c *Client) Restore(ctx context.Context) (*Restore, error) {
+	db, err := c.engine.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := db.OpenRestore(ctx)
+	return (*Restore)(found), err
+}
+
+// ConfirmNothingLost says that the copy has every write of the original. The
+// restore's sagas are then trusted again, and those that it made stuck go on by
+// themselves. It needs a reason, and is audited. A repeat changes nothing.
+func (c *Client) ConfirmNothingLost(ctx context.Context, restoreID int64, reason string) error {
+	db, act, err := c.acting(ctx, reason)
+	if err != nil {
+		return err
+	}
+	found, err := db.ConfirmRestore(ctx, restoreID, act)
+	if err == nil && !found {
+		err = fmt.Errorf("%w: no restore has the ID %d; check the ID", ErrNotFound, restoreID)
+	}
+	return err
+}
+
+// DeclareRestore opens a [Restore] for a copy that Postgres cannot tell from the
+// original, such as a disk snapshot. Call it before starting workers on the copy.
+func (c *Client) DeclareRestore(ctx context.Context, reason string) error {
+	db, act, err := c.acting(ctx, reason)
+	if err != nil {
+		return err
+	}
+	return db.DeclareRestore(ctx, act)
+}
