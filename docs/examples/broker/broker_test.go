@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -52,21 +53,35 @@ func (s *shop) stopBroker() {
 }
 
 // openShop has its consumers handle every message twice, as after a lost acknowledgement.
-func openShop(t *testing.T) *shop {
+// Its broker acknowledges and drops the first event of each lossy topic, and any copy with the same ID.
+func openShop(t *testing.T, lossy ...string) *shop {
 	t.Parallel()
 	ctx := t.Context()
 	s := &shop{t: t, ordersDB: pgtest.Pool(t), moneyDB: pgtest.Pool(t), options: server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, Authorization: rand.Text(), JetStream: true, StoreDir: t.TempDir(), NoSigs: true,
 	}}
+	require.NoError(t, s.options.ProcessConfigFile("nats.conf"))
 	s.startBroker()
+	require.True(t, s.nats.JetStreamConfig().SyncAlways)
 	t.Cleanup(s.stopBroker)
 	conn, err := nats.Connect(s.nats.ClientURL(), nats.Token(s.options.Authorization), nats.MaxReconnects(-1), nats.ReconnectWait(100*time.Millisecond))
 	require.NoError(t, err)
 	t.Cleanup(conn.Close)
-	bus, err := broker.NewBus(ctx, conn)
+	bus, err := broker.NewBus(ctx, conn, 1)
 	require.NoError(t, err)
+	publisher, recheck := outbox.Publisher(bus), 10*time.Minute
+	if len(lossy) > 0 {
+		var lost sync.Map
+		recheck = 200 * time.Millisecond
+		publisher = outbox.PublisherFunc(func(ctx context.Context, event outbox.Event) error {
+			if first, _ := lost.LoadOrStore(event.Topic, event.ID); first == event.ID && slices.Contains(lossy, event.Topic) {
+				return nil
+			}
+			return bus.Publish(ctx, event)
+		})
+	}
 
-	payments := broker.Payments{Guard: participant.NewGuard(s.moneyDB, participant.Config{})}
+	payments := broker.Payments{Pool: s.moneyDB, Guard: participant.NewGuard(s.moneyDB, participant.Config{})}
 	payments.Outbox, err = outbox.New(s.moneyDB, outbox.Config{})
 	require.NoError(t, err)
 	require.NoError(t, errors.Join(payments.Guard.Migrate(ctx), payments.Outbox.Migrate(ctx)))
@@ -79,7 +94,7 @@ func openShop(t *testing.T) *shop {
 	guard := participant.NewGuard(s.ordersDB, participant.Config{})
 	s.box, err = outbox.New(s.ordersDB, outbox.Config{})
 	require.NoError(t, err)
-	s.checkout = broker.Checkout(guard, s.box)
+	s.checkout = broker.Checkout(s.ordersDB, guard, s.box, recheck)
 	shipping := broker.Shipping(guard)
 	s.client, err = jobs.NewClient(s.ordersDB, jobs.Config{Sagas: []saga.Runnable{s.checkout, shipping}})
 	require.NoError(t, err)
@@ -94,14 +109,15 @@ func openShop(t *testing.T) *shop {
 			t.Error(err)
 		}
 	}
-	running.Go(func() { check(s.box.Relay(ctx, bus)) })
-	running.Go(func() { check(payments.Outbox.Relay(ctx, bus)) })
+	running.Go(func() { check(s.box.Relay(ctx, publisher)) })
+	running.Go(func() { check(payments.Outbox.Relay(ctx, publisher)) })
 	for topic, handle := range map[string]func(context.Context, outbox.Event) error{
 		broker.TopicCharge: payments.OnCharge, broker.TopicCharged: orders.OnCharged, broker.TopicPaid: orders.OnPaid,
 	} {
 		running.Go(func() {
 			check(bus.Consume(ctx, strings.ReplaceAll(topic, ".", "-"), topic, func(ctx context.Context, event outbox.Event) error {
-				if err := handle(ctx, event); err != nil {
+				// A second reply would hide the loss of the first.
+				if err := handle(ctx, event); err != nil || len(lossy) > 0 {
 					return err
 				}
 				err := handle(ctx, event)
@@ -184,6 +200,16 @@ func TestEachOrderIsChargedAndShippedOnceThoughEveryMessageRepeats(t *testing.T)
 	}
 	require.Len(t, paid, 10)
 	s.requireBooks(paid)
+}
+
+func TestACommandOrReplyThatTheBrokerLosesIsSentAgain(t *testing.T) {
+	for _, topic := range []string{broker.TopicCharge, broker.TopicCharged} {
+		t.Run(topic, func(t *testing.T) {
+			s := openShop(t, topic)
+			require.NoError(t, s.wait(s.order(1)).Err())
+			s.requireBooks([]string{"order-1"})
+		})
+	}
 }
 
 func TestASagaWaitsOutABrokerOutage(t *testing.T) {

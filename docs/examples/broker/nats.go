@@ -24,14 +24,20 @@ type Bus struct {
 	stream jetstream.Stream
 }
 
-// NewBus creates the stream, if it is not there.
-func NewBus(ctx context.Context, conn *nats.Conn) (*Bus, error) {
+// NewBus creates the stream, if it is not there, with a copy on each of so many
+// servers: three in production. Run them with the settings in nats.conf.
+func NewBus(ctx context.Context, conn *nats.Conn, replicas int) (*Bus, error) {
 	js, err := jetstream.New(conn, jetstream.WithPublishAsyncTimeout(5*time.Second))
 	if err != nil {
 		return nil, err
 	}
-	// A message must not outlive the records that recognise its repeats.
-	stream, err := js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{Name: "SHOP", Subjects: []string{"shop.>"}, MaxAge: 14 * 24 * time.Hour})
+	stream, err := js.CreateOrUpdateStream(ctx, jetstream.StreamConfig{
+		Name: "SHOP", Subjects: []string{"shop.>"}, Storage: jetstream.FileStorage, Replicas: replicas,
+		// A full stream refuses, and the event waits in its outbox.
+		Discard: jetstream.DiscardNew,
+		// A message must not outlive the records that recognise its repeats.
+		MaxAge: 14 * 24 * time.Hour,
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +87,9 @@ func (b *Bus) send(event outbox.Event) (jetstream.PubAckFuture, error) {
 // work. A message that comes again may overtake others, so a consumer that needs
 // order sets MaxAckPending to 1.
 func (b *Bus) Consume(ctx context.Context, name, topic string, handle func(context.Context, outbox.Event) error) error {
-	consumer, err := b.stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: name, FilterSubject: topic})
+	consumer, err := b.stream.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{
+		Durable: name, FilterSubject: topic, AckPolicy: jetstream.AckExplicitPolicy, MaxDeliver: -1,
+	})
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/oxbow/oxbow/db/outbox"
 	"github.com/oxbow/oxbow/db/participant"
@@ -13,15 +14,18 @@ import (
 	"github.com/oxbow/oxbow/saga"
 )
 
-// Checkout asks the payment service to charge an order, and announces it once paid.
-func Checkout(guard *participant.Guard, box *outbox.Outbox) *saga.Definition[Order] {
-	charge := participant.Pivot(guard, "charge", func(ctx context.Context, tx pgx.Tx, c saga.Call[Order]) (Charged, error) {
-		command := outbox.Event{Topic: TopicCharge, SagaID: c.SagaID, StepKey: c.Key}
-		if err := write(ctx, tx, box, command, c.Input); err != nil {
+// Checkout asks the payment service to charge an order, again after each recheck
+// that brings no reply, and announces the order once it is paid.
+func Checkout(pool *pgxpool.Pool, guard *participant.Guard, box *outbox.Outbox, recheck time.Duration) *saga.Definition[Order] {
+	// Not guarded: a guard would answer each recheck from its record, and publish nothing.
+	charge := saga.Pivot("charge", func(ctx context.Context, c saga.Call[Order]) (Charged, error) {
+		command := outbox.Event{Topic: TopicCharge, SagaID: c.SagaID, StepKey: c.Key,
+			Headers: map[string]string{firstSentHeader: c.FirstSent.Format(time.RFC3339Nano)}}
+		if err := send(ctx, pool, box, command, c.Input); err != nil {
 			return Charged{}, err
 		}
-		return Charged{}, saga.Pending(10 * time.Minute)
-	})
+		return Charged{}, saga.Pending(recheck)
+	}).KeyTTL(saga.Forever) // the payment service's guard knows how far it remembers
 	announce := participant.Retriable(guard, "announce", func(ctx context.Context, tx pgx.Tx, c saga.Call[Order]) (struct{}, error) {
 		return struct{}{}, write(ctx, tx, box, outbox.Event{Topic: TopicPaid, SagaID: c.SagaID}, c.Input)
 	})
