@@ -34,8 +34,18 @@ const (
 	// AlertRestored means that the database may have lost writes; see [Restore]. It
 	// stays open until [Client.ConfirmNothingLost] or [Client.AcknowledgeAlert].
 	AlertRestored = machine.AlertRestored
+	// AlertOutbox means that events in the schema's outbox are not going out. It
+	// has no saga, and its code is parked, failing or backlog.
+	AlertOutbox = store.AlertOutbox
 )
 
+var outboxSummaries = map[string]string{
+	store.OutboxParked:  "the outbox has parked events",
+	store.OutboxFailing: "the outbox's publisher keeps failing",
+	store.OutboxBacklog: "the outbox has events that are not going out",
+}
+
+// alertKinds are those that a saga or its definition can have.
 var alertKinds = []AlertKind{AlertStuck, AlertOverdue, AlertContradicted, AlertRestored, AlertUnserved}
 
 // Alert is something that a person should know. It holds no input, output or ref.
@@ -79,6 +89,8 @@ func (a Alert) Summary() string {
 		return "the database was restored and may have lost writes"
 	case a.Kind == AlertUnserved:
 		return fmt.Sprintf("%s v%d has unfinished sagas and no worker", a.Name, a.Version)
+	case a.Kind == AlertOutbox:
+		return cmp.Or(outboxSummaries[a.Code], "the outbox is in trouble")
 	case a.Group:
 		text = fmt.Sprintf("%s: %d more %s", a.Name, a.Count, a.Kind)
 	default:
@@ -111,8 +123,8 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 	if filter.Limit = cmp.Or(filter.Limit, 100); filter.Limit < 0 || filter.Limit > 1000 {
 		return nil, fmt.Errorf("%w: the limit is %d; ask for 1 to 1,000 alerts at a time", ErrLimit, filter.Limit)
 	}
-	if filter.Kind != "" && !slices.Contains(alertKinds, filter.Kind) {
-		return nil, fmt.Errorf("%w: %.40q is not a kind of alert; use one of %v", ErrInvalid, filter.Kind, alertKinds)
+	if kinds := append(slices.Clone(alertKinds), AlertOutbox); filter.Kind != "" && !slices.Contains(kinds, filter.Kind) {
+		return nil, fmt.Errorf("%w: %.40q is not a kind of alert; use one of %v", ErrInvalid, filter.Kind, kinds)
 	}
 	db, err := c.engine.Store(ctx)
 	if err != nil {
@@ -151,8 +163,13 @@ func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) 
 func (c *Client) linked(row store.Alert) Alert {
 	alert := Alert(row)
 	if base := strings.TrimRight(c.cfg.DashboardURL, "/"); base != "" {
-		if alert.URL = base + "/queue"; alert.SagaID != "" && !alert.Group {
+		switch {
+		case alert.Kind == AlertOutbox:
+			alert.URL = base + "/alerts?kind=outbox" // not every dashboard has the outbox's page
+		case alert.SagaID != "" && !alert.Group:
 			alert.URL = base + "/sagas/" + alert.SagaID
+		default:
+			alert.URL = base + "/queue"
 		}
 	}
 	return alert

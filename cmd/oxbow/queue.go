@@ -87,7 +87,7 @@ func (a *app) owner() *cobra.Command {
 func (a *app) alerts() *cobra.Command {
 	var about, kind, reason string
 	var cleared bool
-	kinds := []jobs.AlertKind{jobs.AlertStuck, jobs.AlertOverdue, jobs.AlertContradicted, jobs.AlertUnserved}
+	kinds := []jobs.AlertKind{jobs.AlertStuck, jobs.AlertOverdue, jobs.AlertContradicted, jobs.AlertUnserved, jobs.AlertOutbox}
 	cmd := listCommand(a, "alerts", "List open alerts, oldest first", view.Alerts, numbered(func(alert jobs.Alert) int64 { return alert.ID },
 		func(ctx context.Context, after int64, limit int) (_ []jobs.Alert, err error) {
 			filter := jobs.AlertFilter{Cleared: cleared, After: after, Limit: limit}
@@ -100,7 +100,7 @@ func (a *app) alerts() *cobra.Command {
 			return a.client.Alerts(ctx, filter)
 		}))
 	cmd.Flags().StringVar(&about, "saga", "", "only those about this `SAGA`")
-	cmd.Flags().StringVar(&kind, "kind", "", "only stuck, overdue, contradicted or unserved")
+	cmd.Flags().StringVar(&kind, "kind", "", "only stuck, overdue, contradicted, unserved or outbox")
 	cmd.Flags().BoolVar(&cleared, "cleared", false, "also those that have cleared")
 	complete(cmd, "kind", oneOf(kinds...))
 

@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -17,6 +18,7 @@ const (
 // severities ranks the kinds. An overdue saga may yet finish by itself.
 var severities = map[jobs.AlertKind]string{
 	jobs.AlertStuck: "critical", jobs.AlertContradicted: "critical", jobs.AlertUnserved: "error", jobs.AlertOverdue: "warning",
+	jobs.AlertOutbox: "error", jobs.AlertRestored: "critical",
 }
 
 type pagerDutyEvent struct {
@@ -49,9 +51,13 @@ func pagerDutyEventOf(alert jobs.Alert, routingKey string) pagerDutyEvent {
 		return event
 	}
 	summary := strings.Join(strings.Fields(alert.Summary()+": "+alert.Message), " ")
+	source := cmp.Or(alert.Name, "oxbow")
+	if alert.Version > 0 {
+		source += fmt.Sprintf(" v%d", alert.Version)
+	}
 	event.Action, event.Client = "trigger", "Oxbow"
 	event.Payload = &pagerDutyPayload{
-		Summary: cut(summary, maxSummary), Source: fmt.Sprintf("%s v%d", alert.Name, alert.Version), Severity: severities[alert.Kind],
+		Summary: cut(summary, maxSummary), Source: source, Severity: severities[alert.Kind],
 		Timestamp: alert.RaisedAt.UTC().Format("2006-01-02T15:04:05.000Z"), Component: alert.Step, Class: string(alert.Kind), Details: alert,
 	}
 	if alert.URL != "" {

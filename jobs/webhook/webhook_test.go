@@ -100,6 +100,19 @@ func TestPagerDutyIsTriggeredAndResolvedUnderOneKey(t *testing.T) {
 	require.NotContains(t, event.Payload.Summary, string(utf8.RuneError))
 }
 
+func TestOutboxTroubleIsWordedWithoutASaga(t *testing.T) {
+	alert := jobs.Alert{Key: "k", Kind: jobs.AlertOutbox, Name: "outbox", Code: "parked", Message: "too big"}
+	kinds := []jobs.AlertKind{jobs.AlertOutbox}
+	paged := string(bodyOf(t, webhook.Target{Format: webhook.PagerDuty, RoutingKey: strings.Repeat("k", 32), Kinds: kinds}, alert))
+	require.Contains(t, paged, `"summary":"the outbox has parked events: too big","source":"outbox","severity":"error"`)
+	require.Contains(t, string(bodyOf(t, webhook.Target{Format: webhook.Slack}, cleared(alert))), "Cleared: the outbox has parked events")
+}
+
+func TestARestorePagesAsCritical(t *testing.T) {
+	target := webhook.Target{Format: webhook.PagerDuty, RoutingKey: strings.Repeat("k", 32), Kinds: []jobs.AlertKind{jobs.AlertRestored}}
+	require.Contains(t, string(bodyOf(t, target, jobs.Alert{Key: "k", Kind: jobs.AlertRestored})), `"source":"oxbow","severity":"critical"`)
+}
+
 func TestSlackShowsAnErrorAsText(t *testing.T) {
 	target, alert := webhook.Target{Format: webhook.Slack}, stuck
 	alert.Code, alert.Message = "<!here>", "<!channel> *see* <https://elsewhere.test|this> & :fire:"

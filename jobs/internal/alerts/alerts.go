@@ -31,7 +31,8 @@ type Timing struct {
 	Hook time.Duration
 	// Retry is the wait after a first failure.
 	Retry time.Duration
-	// Update is how soon a group that has doubled is announced again.
+	// Update is how soon a group that has doubled is announced again, and how long
+	// an outbox event may be late before that is trouble.
 	Update time.Duration
 }
 
@@ -74,9 +75,17 @@ func (s *service) setup(host *engine.Host, cfg *river.Config) {
 
 func (s *service) run(ctx context.Context, host *engine.Host) {
 	defer s.courier.stop()
-	var pruning sync.WaitGroup
-	defer pruning.Wait()
-	pruning.Go(func() {
+	var chores sync.WaitGroup
+	defer chores.Wait()
+	chores.Go(func() {
+		host.Every(ctx, 10*s.timing.Poll, "watching the outbox", func(ctx context.Context) error {
+			if err := host.Store.WatchOutbox(ctx, s.timing.Update); !store.Blocked(err) {
+				return err
+			}
+			return nil // another client is at it
+		})
+	})
+	chores.Go(func() {
 		host.Every(ctx, 20*s.timing.Poll, "pruning alerts", func(ctx context.Context) error { return prune(ctx, host) })
 	})
 	host.Every(ctx, s.timing.Poll, "passing on alerts", func(ctx context.Context) error {

@@ -57,7 +57,7 @@ func fold(fresh, recent []store.Alert) (opened []store.Alert) {
 		notice.ClearedAt = time.Time{} // a new notice is open, even if its alert is over
 		c := causeOf(notice)
 		switch {
-		case notice.Kind == machine.AlertUnserved: // already one for a whole version
+		case notice.Kind == machine.AlertUnserved || notice.Kind == store.AlertOutbox: // already one for many
 		case l.groups[c] != "":
 			notice.Group = true
 		case l.notices[c.widened()] >= noticesPerKind:

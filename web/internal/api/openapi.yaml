@@ -420,7 +420,7 @@ components:
     via: {name: via, in: query, schema: {type: string}}
     action: {name: action, in: query, schema: {type: string}}
     prefix: {name: prefix, in: query, schema: {type: string}}
-    kind: {name: kind, in: query, schema: {type: string, enum: [stuck, overdue, contradicted, unserved]}}
+    kind: {name: kind, in: query, schema: {type: string, enum: [stuck, overdue, contradicted, unserved, outbox]}}
     cleared: {name: cleared, in: query, schema: {type: boolean}, description: "Include alerts that have cleared"}
     parked: {name: parked, in: query, schema: {type: boolean}, description: "Leave out events that are still being retried"}
     from: {name: from, in: query, schema: {type: string}, description: "A time such as 2030-01-31T14:05:00Z, 2030-01-31 or 2h ago. UTC unless it has an offset"}
@@ -910,7 +910,7 @@ components:
       properties:
         id: {type: integer, format: int64}
         key: {type: string}
-        kind: {type: string, enum: [stuck, overdue, contradicted, unserved]}
+        kind: {type: string, enum: [stuck, overdue, contradicted, unserved, outbox]}
         saga_id: {type: string}
         name: {type: string}
         version: {type: integer, format: int64}

@@ -10,7 +10,7 @@ import (
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 
-var alertKinds = []jobs.AlertKind{jobs.AlertStuck, jobs.AlertOverdue, jobs.AlertContradicted, jobs.AlertUnserved}
+var alertKinds = []jobs.AlertKind{jobs.AlertStuck, jobs.AlertOverdue, jobs.AlertContradicted, jobs.AlertUnserved, jobs.AlertOutbox}
 
 func showAlerts(r *request) (templ.Component, error) {
 	kind, err := console.OneOf("kind", r.param("kind"), alertKinds)
@@ -18,7 +18,7 @@ func showAlerts(r *request) (templ.Component, error) {
 		return nil, err
 	}
 	alerts, err := r.client.Alerts(r.ctx, jobs.AlertFilter{Kind: kind, After: int64(r.position("cursor")), Limit: rowsPerPage + 1})
-	return alertsPage(kind, numberedPage(alerts, func(a jobs.Alert) int64 { return a.ID })), err
+	return alertsPage(kind, r.Outbox != nil, numberedPage(alerts, func(a jobs.Alert) int64 { return a.ID })), err
 }
 
 // numberedPage makes a page of rows, of which one more than fit were asked for.

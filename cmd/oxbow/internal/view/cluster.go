@@ -78,7 +78,11 @@ func Locks(p *term.Printer, locks []jobs.LockEntry) {
 // Alerts lists alerts.
 func Alerts(p *term.Printer, alerts []jobs.Alert) {
 	list(p, "No alerts.", "alert,kind,saga,id,step,raised,cleared,cause", alerts, func(a jobs.Alert) []string {
-		return []string{number(a.ID), string(a.Kind), versioned(a.Name, a.Version), a.SagaID, a.Step, stamp(a.RaisedAt), stamp(a.ClearedAt), short(joined(": ", a.Code, a.Message))}
+		about := versioned(a.Name, a.Version)
+		if a.Kind == jobs.AlertOutbox {
+			about = ""
+		}
+		return []string{number(a.ID), string(a.Kind), about, a.SagaID, a.Step, stamp(a.RaisedAt), stamp(a.ClearedAt), short(joined(": ", a.Code, a.Message))}
 	})
 }
 
