@@ -35,6 +35,9 @@ func Statuses() []saga.Status {
 	return []saga.Status{saga.Running, saga.Compensating, saga.Stuck, saga.Completed, saga.Compensated, saga.Abandoned}
 }
 
+// AlertKinds lists every kind of alert.
+func AlertKinds() []AlertKind { return append(slices.Clone(alertKinds), AlertOutbox) }
+
 func (f Filter) check() error {
 	switch {
 	case f.Status != "" && !slices.Contains(Statuses(), f.Status):

@@ -121,3 +121,37 @@ func TestShortcutsMoveAboutButLeaveTypingAlone(t *testing.T) {
 	b.do(chromedp.KeyEvent("/gq"))
 	require.Contains(t, eval[string](b, `document.getElementById("find").value`), "gq")
 }
+
+func TestARestoreIsOnEveryPageUntilNothingIsFoundLost(t *testing.T) {
+	const alarm = "The database was restored and may have lost writes"
+	s := newShop(t)
+	back, other := s.book("trip-1", 0), s.book("trip-2", 0)
+	v := serve(t, s.client, web.Config{Access: operator, Outbox: s.outbox()})
+	v.open("/alerts").omits(alarm).press("Declare that", "reason", "a snapshot").says("The database Restored", "Close the alert about the restore")
+	for _, path := range sections {
+		v.open(path).says(alarm)
+	}
+	for _, id := range []string{back, other} {
+		v.open("/sagas/"+id).press("Cancel and roll back", "reason", "asked for").omits("The saga rolls back.").says("may have done more than is shown")
+	}
+	v.open("/workers").press("lost nothing", "reason", "unchecked").says("tick the box")
+
+	b := browse(v)
+	b.load("/alerts")
+	b.inspect("restore-alerts")
+	b.load("/sagas/" + back)
+	b.inspect("restore-saga")
+	b.load("/sagas/" + back)
+	b.do(b.click("summary strong", "Roll back"))
+	b.fillIn("Reason", "nothing at the services")
+	b.goTo(b.click("button", "Let the rollback go ahead for trip trip-1"))
+	ct.Wait(t, s.client, back, saga.Compensated)
+
+	b.load("/workers")
+	b.do(b.click("summary", "Nothing was lost"))
+	b.do(b.click("label.tick", "I checked"))
+	b.fillIn("Reason", "the writers were stopped first")
+	b.goTo(b.click("button", "lost nothing"))
+	require.NotContains(t, eval[string](b, "document.body.innerText"), alarm)
+	ct.Until(t, s.client, other, "it rolls back", func(run *saga.Run) bool { return run.Status == saga.Compensated })
+}

@@ -144,7 +144,7 @@ func TestEveryRefIsFoundAsItIsAndLooksLikeNoOther(t *testing.T) {
 		id := s.buy(ref, "capture times out", saga.Stuck)
 		require.Equal(t, "/sagas/"+id, v.open(find).says("Mark capture done for checkout "+spelled).Request.URL.Path)
 		v.open("/sagas?q="+url.QueryEscape(ref)).press("Preview for all", "decision", "retry").says("Retry: 1 saga", spelled)
-		require.Equal(t, "/sagas/"+id, v.open("/find?q="+url.QueryEscape(spelled)).within("list").follow(spelled).Request.URL.Path)
+		require.Equal(t, "/sagas/"+id, v.open("/find?q="+url.QueryEscape(spelled)).within("near").follow(spelled).Request.URL.Path)
 	}
 	s.buy(plain, "", saga.Completed)
 	for _, text := range []string{plain, plain + " "} {

@@ -4,6 +4,7 @@ package web_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/testkit/busytest"
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
+	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web"
@@ -45,12 +47,13 @@ func TestARefreshKeepsFocusWithItsSaga(t *testing.T) {
 	s := newShop(t)
 	ids := s.buyMany(1, 4, "capture times out", saga.Stuck)
 	b := browse(serve(t, s.client, web.Config{Access: operator}))
+	pgtest.Eventually(t, "the wording settles", func() bool { return !strings.Contains(b.open(stuckCaptures).text(), "may still be running") })
 	b.load(stuckCaptures)
 	eval[chromedp.Void](b, opener(ids[2], "retry")+".focus()")
 	b.do(chromedp.KeyEvent("\t"))
 
-	require.NoError(t, s.client.Assign(t.Context(), ids[0], "grace"))
-	b.sees("grace owns it")
+	require.NoError(t, s.client.AddNote(t.Context(), ids[0], "this makes the first saga's card\ntwo lines taller"))
+	b.sees("two lines taller")
 	require.True(t, eval[bool](b, "document.activeElement === "+opener(ids[2], "mark_done")), "focus has left the third saga's Mark done")
 
 	s.abandon(ids[2])

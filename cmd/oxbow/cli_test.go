@@ -211,3 +211,20 @@ func TestTheManualNamesEveryCommandAndExitCode(t *testing.T) {
 		require.Contains(t, string(manual), fmt.Sprintf("| %d |", code))
 	}
 }
+
+func TestARestoreIsDeclaredShownAndConfirmed(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	run := r.ask("one")
+	require.Contains(t, r.run(0, "restore"), "No restore is open")
+	declare := r.start("restore", "declare", "-m", "a snapshot")
+	declare.end(0)
+	id := declare.await(`oxbow restore nothing-lost (\d+)`)
+	require.NotContains(t, r.run(0, "alerts", "--kind", "restored"), " v0")
+	require.NotContains(t, r.run(0, "cancel", "one", "-m", "why"), "rolling back")
+	require.Contains(t, r.run(0, "show", "one"), "may have done more than is shown")
+	require.Contains(t, r.run(0, "queue"), "may have lost writes")
+	r.run(exitNotFound, "restore", "nothing-lost", "2", "-m", "why")
+	r.run(0, "restore", "nothing-lost", id, "-m", "the writers were stopped first")
+	clienttest.Until(t, r.client, run.ID, "it rolls back", func(run *saga.Run) bool { return run.Status == saga.Compensated })
+}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"net/url"
 	"time"
@@ -18,8 +19,13 @@ import (
 func (a *app) queue() *cobra.Command {
 	cmd := a.command("queue", "List the stuck and overdue sagas, in groups by step and cause", func(ctx context.Context, _ []string) error {
 		queue, err := a.client.Queue(ctx)
-		if err == nil {
-			emit(a, queue, view.Queue)
+		if err != nil {
+			return err
+		}
+		emit(a, queue, view.Queue)
+		restore, err := a.client.Restore(ctx)
+		if restore != nil {
+			view.Restore(a.errs, restore)
 		}
 		return err
 	})
@@ -87,7 +93,7 @@ func (a *app) owner() *cobra.Command {
 func (a *app) alerts() *cobra.Command {
 	var about, kind, reason string
 	var cleared bool
-	kinds := []jobs.AlertKind{jobs.AlertStuck, jobs.AlertOverdue, jobs.AlertContradicted, jobs.AlertUnserved, jobs.AlertOutbox}
+	kinds := jobs.AlertKinds()
 	cmd := listCommand(a, "alerts", "List open alerts, oldest first", view.Alerts, numbered(func(alert jobs.Alert) int64 { return alert.ID },
 		func(ctx context.Context, after int64, limit int) (_ []jobs.Alert, err error) {
 			filter := jobs.AlertFilter{Cleared: cleared, After: after, Limit: limit}
@@ -100,11 +106,11 @@ func (a *app) alerts() *cobra.Command {
 			return a.client.Alerts(ctx, filter)
 		}))
 	cmd.Flags().StringVar(&about, "saga", "", "only those about this `SAGA`")
-	cmd.Flags().StringVar(&kind, "kind", "", "only stuck, overdue, contradicted, unserved or outbox")
+	cmd.Flags().StringVar(&kind, "kind", "", fmt.Sprint("only this kind: one of ", kinds))
 	cmd.Flags().BoolVar(&cleared, "cleared", false, "also those that have cleared")
 	complete(cmd, "kind", oneOf(kinds...))
 
-	acknowledge := a.command("acknowledge NUMBER", "Close an alert about a contradicted answer", withNumber(func(ctx context.Context, id int64) error {
+	acknowledge := a.command("acknowledge NUMBER", "Close an alert about a contradicted answer or a restore", withNumber(func(ctx context.Context, id int64) error {
 		return a.done(a.client.AcknowledgeAlert(ctx, id, reason), "Alert %d is acknowledged.", id)
 	}))
 	acknowledge.Aliases = []string{"ack"}

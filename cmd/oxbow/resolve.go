@@ -108,7 +108,7 @@ func (a *app) cancel() *cobra.Command {
 		emit(a, map[string]jobs.CancelResult{"result": result}, func(p *term.Printer, _ map[string]jobs.CancelResult) {
 			p.Lines(map[jobs.CancelResult]string{
 				jobs.CancelAccepted: "Accepted: the saga is rolling back, or has.",
-				jobs.CancelPending:  "Pending: the pivot has been sent. The saga rolls back only if it had no effect.",
+				jobs.CancelPending:  "Pending: the pivot has been sent, or may have been before a restore. The saga rolls back only if it had no effect.",
 			}[result])
 		})
 		if result == jobs.CancelTooLate {

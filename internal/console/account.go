@@ -38,6 +38,7 @@ var causes = map[string]string{
 	saga.CodeRejected:      "the signal was rejected",
 	saga.CodeMarkedNotDone: "an operator marked the step not done",
 	saga.CodeAbandoned:     "an operator gave it up",
+	saga.CodeRestored:      "the database was restored and may have lost part of the story",
 	saga.CodeBroken:        "a value could not be stored or read",
 }
 
@@ -114,6 +115,8 @@ func known(run *saga.Run) []string {
 		facts = append(facts, "The saga is past its point of no return, so nothing will be undone.")
 	case run.RollingBack:
 		facts = append(facts, "The saga is rolling back, and will not go forward again.")
+	case run.CancelPending && run.Restored:
+		facts = append(facts, "A rollback is waiting, until a person has checked how far the saga went.")
 	case run.CancelPending:
 		facts = append(facts, "A cancel is waiting: the saga rolls back if its pivot had no effect.")
 	case len(facts) == 0:
@@ -127,12 +130,15 @@ func inDoubt(story *jobs.Story) []string {
 	if story.Damaged {
 		doubts = append(doubts, "Part of the saga's stored history cannot be read, so anything said here may be wrong. Restore it from a backup before you decide.")
 	}
+	if story.Run.Restored {
+		doubts = append(doubts, "The database was restored while this saga was unfinished, so it may have done more than is shown. Ask the services about its later steps before you roll it back or settle it by hand.")
+	}
 	var rest []string
 	for _, step := range story.Run.Steps {
 		open := step.InDoubt && (step.State == saga.StepStuck || step.State == saga.StepRunning || step.State == saga.StepUndoing)
 		switch {
 		case !open && step.State != saga.StepUnknown:
-		case len(doubts) == namesShown:
+		case len(doubts) >= namesShown:
 			rest = append(rest, step.ID)
 		default:
 			doubts = append(doubts, doubt(story, step))

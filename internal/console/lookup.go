@@ -61,7 +61,7 @@ func Near(ctx context.Context, client *jobs.Client, text, name string) (near []j
 			return nil, err
 		}
 		for _, found := range page.Items {
-			if !slices.ContainsFunc(near, func(s jobs.Summary) bool { return s.ID == found.ID }) {
+			if found.Ref != text && !slices.ContainsFunc(near, func(s jobs.Summary) bool { return s.ID == found.ID }) {
 				near = append(near, found)
 			}
 		}

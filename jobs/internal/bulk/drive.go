@@ -100,7 +100,7 @@ func act(ctx context.Context, e *engine.Engine, turn *store.BulkTurn, story *eng
 	case result == machine.CancelTooLate:
 		return "", errPastPivot
 	case result == machine.CancelPending:
-		return "The pivot has been sent, so the saga rolls back only if that had no effect.", nil
+		return "The pivot has been sent, or may have been before a restore, so the saga rolls back only if that had no effect.", nil
 	}
 	return "", nil
 }

@@ -2,6 +2,7 @@ package api_test
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
@@ -34,6 +35,8 @@ func TestEveryRouteWorksAsTheOpenAPIFileSays(t *testing.T) {
 	r.clearTheQueue()
 	r.watchTheCluster()
 	r.tendTheOutbox()
+	r.declareARestore()
+	require.Equal(t, fmt.Sprint(jobs.AlertKinds()), fmt.Sprint(r.spec.Components.Schemas["AlertKind"].Value.Enum))
 
 	var documented, served []string
 	for path, item := range r.spec.Paths.Map() {
@@ -112,6 +115,17 @@ func (r *rig) watchTheCluster() {
 	require.Equal(r, "ada", r.first("paused_by", r.get("/services")))
 	r.do("/services/resume", `{"name":"payments","reason":"over"}`)
 	require.NotContains(r, r.get("/services"), "paused")
+}
+
+func (r *rig) declareARestore() {
+	id, _ := r.stuck("restored")
+	require.JSONEq(r, `{}`, r.get("/restore"))
+	restore := r.first("id", r.post("/restore", because))
+	require.Equal(r, r.first("alert_id", r.get("/restore")), r.first("id", r.get("/alerts?kind=restored")))
+	require.Equal(r, "true", r.first("restored", r.get("/sagas/"+id+"/story")))
+	r.call(http.StatusNotFound, "POST /restore/99/nothing-lost", because)
+	r.do("/restore/"+restore+"/nothing-lost", because)
+	require.JSONEq(r, `{}`, r.get("/restore"))
 }
 
 func (r *rig) tendTheOutbox() {

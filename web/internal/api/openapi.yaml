@@ -309,7 +309,31 @@ paths:
   /alerts/{number}/acknowledge:
     post:
       operationId: acknowledgeAlert
-      summary: Close an alert about a contradicted answer
+      summary: Close an alert about a contradicted answer or a restore
+      parameters:
+        - $ref: "#/components/parameters/number"
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Reason"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /restore:
+    get:
+      operationId: getRestore
+      summary: Say whether the database is a copy that may have lost writes
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/OpenRestore"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: declareRestore
+      summary: Report a copy that Postgres cannot tell from the original, such as a disk snapshot
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Reason"}}}}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/OpenRestore"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /restore/{number}/nothing-lost:
+    post:
+      operationId: confirmNothingLost
+      summary: Confirm that the copy has every write of the original, so that its sagas may roll back again
       parameters:
         - $ref: "#/components/parameters/number"
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Reason"}}}}
@@ -420,13 +444,14 @@ components:
     via: {name: via, in: query, schema: {type: string}}
     action: {name: action, in: query, schema: {type: string}}
     prefix: {name: prefix, in: query, schema: {type: string}}
-    kind: {name: kind, in: query, schema: {type: string, enum: [stuck, overdue, contradicted, unserved, outbox]}}
+    kind: {name: kind, in: query, schema: {$ref: "#/components/schemas/AlertKind"}}
     cleared: {name: cleared, in: query, schema: {type: boolean}, description: "Include alerts that have cleared"}
     parked: {name: parked, in: query, schema: {type: boolean}, description: "Leave out events that are still being retried"}
     from: {name: from, in: query, schema: {type: string}, description: "A time such as 2030-01-31T14:05:00Z, 2030-01-31 or 2h ago. UTC unless it has an offset"}
     to: {name: to, in: query, schema: {type: string}, description: "Like from, and not included. A date alone includes that day"}
   schemas:
     JSON: {nullable: true, description: Any JSON value}
+    AlertKind: {type: string, enum: [stuck, overdue, contradicted, restored, unserved, outbox]}
     Status: {type: string, enum: [running, compensating, stuck, completed, compensated, abandoned]}
     Reason:
       type: object
@@ -569,6 +594,7 @@ components:
         rolling_back: {type: boolean}
         past_pivot: {type: boolean}
         cancel_pending: {type: boolean}
+        restored: {type: boolean, description: "It was unfinished at a restore, and may have done more than is shown"}
         overdue: {type: boolean}
         trace: {type: string}
         created_at: {type: string, format: date-time}
@@ -910,7 +936,7 @@ components:
       properties:
         id: {type: integer, format: int64}
         key: {type: string}
-        kind: {type: string, enum: [stuck, overdue, contradicted, unserved, outbox]}
+        kind: {$ref: "#/components/schemas/AlertKind"}
         saga_id: {type: string}
         name: {type: string}
         version: {type: integer, format: int64}
@@ -922,6 +948,20 @@ components:
         raised_at: {type: string, format: date-time}
         cleared_at: {type: string, format: date-time}
         url: {type: string}
+    OpenRestore:
+      type: object
+      properties:
+        restore: {$ref: "#/components/schemas/Restore"}
+    Restore:
+      type: object
+      required: [id, noticed_at, sign, alert_id, unfinished]
+      properties:
+        id: {type: integer, format: int64}
+        noticed_at: {type: string, format: date-time}
+        sign: {type: string, description: "How the copy was told from the original"}
+        intact_until: {type: string, format: date-time, description: "When the gap begins at the earliest, if that is known"}
+        alert_id: {type: integer, format: int64}
+        unfinished: {type: integer, format: int64, description: "How many of its sagas have yet to end, up to 100,000"}
     Service:
       type: object
       required: [name, state, held]

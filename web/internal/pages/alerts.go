@@ -10,10 +10,8 @@ import (
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 
-var alertKinds = []jobs.AlertKind{jobs.AlertStuck, jobs.AlertOverdue, jobs.AlertContradicted, jobs.AlertUnserved, jobs.AlertOutbox}
-
 func showAlerts(r *request) (templ.Component, error) {
-	kind, err := console.OneOf("kind", r.param("kind"), alertKinds)
+	kind, err := console.OneOf("kind", r.param("kind"), jobs.AlertKinds())
 	if err != nil {
 		return nil, err
 	}
@@ -40,6 +38,12 @@ func acknowledgeForm(alert jobs.Alert, about string) ui.Form {
 		Label: "Acknowledge", Confirm: "Close the alert about " + about, About: about,
 		Effect: "Closes the alert and changes nothing else. First put right at the service what the late answer reported.",
 	}
+}
+
+func acknowledgeRestoreForm(alert jobs.Alert) ui.Form {
+	f := acknowledgeForm(alert, "the restore")
+	f.Effect = "Closes the alert and changes nothing else: the sagas that were unfinished still need a person before they roll back."
+	return f
 }
 
 func acknowledge(r *request, reason string) (string, error) {

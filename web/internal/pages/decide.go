@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/console"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/internal/ui"
@@ -103,6 +104,10 @@ func choiceForm(run *saga.Run, choice jobs.Choice) ui.Form {
 	case choice.Action == jobs.Abandon:
 		f.Tone, f.Confirm = ui.Danger, "Abandon "+f.About+" for good"
 		return f
+	case withheld(run, choice) && choice.Action == jobs.Retry:
+		f.Tone, f.Label, f.Confirm = ui.Danger, "Go forward", "Drop the rollback and go forward"
+	case withheld(run, choice):
+		f.Tone, f.Label, f.Confirm = ui.Danger, "Roll back", "Let the rollback go ahead"
 	case choice.NeedsForce:
 		f.Tone, f.Label, f.Confirm = ui.Danger, "Force a retry", "Send "+subject+" again anyway"
 	case choice.Action == jobs.Retry:
@@ -116,10 +121,15 @@ func choiceForm(run *saga.Run, choice jobs.Choice) ui.Form {
 	return f
 }
 
+// withheld reports whether a choice is about a rollback that a restore has stopped.
+func withheld(run *saga.Run, choice jobs.Choice) bool {
+	return choice.Step == plan.ParkedStep && run.Cause != nil && run.Cause.Code == saga.CodeRestored
+}
+
 // basisOf sums up the saga's direction and one step, so that an open form can be
 // told of a change to those and not of other branches' progress. It refuses nothing.
 func basisOf(run *saga.Run, stepID string) string {
-	basis := fmt.Sprint(run.RollingBack, run.PastPivot, run.CancelPending)
+	basis := fmt.Sprint(run.RollingBack, run.PastPivot, run.CancelPending, run.Restored)
 	for _, step := range run.Steps {
 		if step.ID == stepID {
 			basis += fmt.Sprint(" ", step.State, " ", step.Attempts, step.InDoubt)

@@ -61,7 +61,7 @@ var notices = map[string]*ui.Notice{
 	"mark_not_done":  {Tone: ui.Good, Text: "Recorded as not done. If its last attempt may still be running, the saga waits for that first."},
 	"abandon":        {Tone: ui.Good, Text: "The saga is abandoned. What it still owed is yours to settle by hand."},
 	"cancel":         {Tone: ui.Good, Text: "Cancelled. The saga rolls back."},
-	"cancel_pending": {Tone: ui.Warning, Text: "The pivot has already been sent. The saga rolls back only if that turns out to have had no effect."},
+	"cancel_pending": {Tone: ui.Warning, Text: "The pivot has already been sent, or may have been before a restore. The saga rolls back only if that turns out to have had no effect."},
 	"signal":         {Tone: ui.Good, Text: "The signal is stored, and the saga will act on it."},
 	"note":           {Tone: ui.Good, Text: "The note is saved."},
 	"owner":          {Tone: ui.Good, Text: "The owner is saved."},
@@ -70,6 +70,8 @@ var notices = map[string]*ui.Notice{
 	"stopped":        {Tone: ui.Good, Text: "Stopped. The remaining sagas are left as they are."},
 	"lock":           {Tone: ui.Good, Text: "The lock is broken."},
 	"acknowledged":   {Tone: ui.Good, Text: "The alert is closed."},
+	"nothing_lost":   {Tone: ui.Good, Text: "Recorded that the restore lost nothing. The sagas that it stopped go on by themselves."},
+	"declared":       {Tone: ui.Good, Text: "The restore is recorded."},
 	"event_retried":  {Tone: ui.Good, Text: "The relay will try again now."},
 	"event_dropped":  {Tone: ui.Good, Text: "The event is discarded, and the rest of its key can go."},
 }

@@ -14,7 +14,7 @@ func (s *site) routes() {
 		"note": addNote, "owner": assign, "acknowledge": reasoned(acknowledge),
 	})
 	s.route("/sagas/:id/payload", showPayload, nil)
-	s.route("/alerts", showAlerts, forms{"acknowledge": reasoned(acknowledge)})
+	s.route("/alerts", showAlerts, forms{"acknowledge": reasoned(acknowledge), "declare_restore": reasoned(declareRestore)})
 	s.route("/bulk", showBulks, nil)
 	s.route("/bulk/:id", showBulk, forms{"start": reasoned(startBulk), "stop": reasoned(stopBulk)})
 	s.route("/definitions", showDefinitions, forms{"pause": reasoned(switchDefinition), "resume": reasoned(switchDefinition)})

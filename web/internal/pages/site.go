@@ -5,6 +5,7 @@ package pages
 import (
 	"cmp"
 	"log/slog"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -49,9 +50,9 @@ var reads = []string{http.MethodGet, http.MethodHead}
 // comes back in its page, and that page can be reloaded and shared.
 func (s *site) route(path string, show page, does map[string]action) {
 	s.echo.Match(reads, path, func(c echo.Context) error { return s.request(c).show(http.StatusOK, show) })
-	if does != nil {
-		s.echo.POST(path, func(c echo.Context) error { return s.request(c).act(does, show) })
-	}
+	all := map[string]action{"nothing_lost": reasoned(confirmNothingLost)} // its banner may be on any page
+	maps.Copy(all, does)
+	s.echo.POST(path, func(c echo.Context) error { return s.request(c).act(all, show) })
 }
 
 func (s *site) request(c echo.Context) *request {
@@ -67,7 +68,7 @@ func (r *request) show(status int, show page) error {
 	if err != nil || component == nil { // a page may redirect instead
 		return err
 	}
-	if err := cmp.Or(r.countStuck(), r.readNotice()); err != nil {
+	if err := cmp.Or(r.countStuck(), r.warnOfRestore(), r.readNotice()); err != nil {
 		return err
 	}
 	return r.render(max(status, r.status), component)

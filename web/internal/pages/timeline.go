@@ -52,6 +52,11 @@ func tell(e jobs.Event) (ui.Look, string) {
 		return person, cmp.Or(resolutionWords[e.Code], e.Code)
 	case "lock_lost":
 		return ui.LookOf("failed"), "A lock was lost"
+	case "restored":
+		if e.Code == "nothing_lost" {
+			return person, "The restore lost nothing"
+		}
+		return ui.LookOf(e.Kind), "The database was restored"
 	case "ended":
 		return ui.LookOf(e.Code), ui.Words(e.Code)
 	}

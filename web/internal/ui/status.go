@@ -23,7 +23,7 @@ type Look struct {
 // LookOf returns how a state of anything is drawn.
 func LookOf[S ~string](state S) Look {
 	switch state {
-	case "stuck", "parked", "contradicted", "unserved", "outbox", "broken", "open":
+	case "stuck", "parked", "contradicted", "unserved", "restored", "outbox", "broken", "open":
 		return Look{Danger, "alert"}
 	case "overdue", "retrying", "recovering", "silent":
 		return Look{Warning, "clock"}

@@ -7,6 +7,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/a-h/templ"
 )
 
 // User is who is looking.
@@ -23,6 +25,8 @@ type View struct {
 	Site         string
 	Now          time.Time
 	Nav          []NavItem
+	// Alarm is a banner for every page, if there is cause for one.
+	Alarm templ.Component
 	// Done reports what the last form achieved.
 	Done    *Notice
 	Refused *Refusal

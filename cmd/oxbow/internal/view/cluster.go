@@ -78,12 +78,19 @@ func Locks(p *term.Printer, locks []jobs.LockEntry) {
 // Alerts lists alerts.
 func Alerts(p *term.Printer, alerts []jobs.Alert) {
 	list(p, "No alerts.", "alert,kind,saga,id,step,raised,cleared,cause", alerts, func(a jobs.Alert) []string {
-		about := versioned(a.Name, a.Version)
-		if a.Kind == jobs.AlertOutbox {
-			about = ""
-		}
-		return []string{number(a.ID), string(a.Kind), about, a.SagaID, a.Step, stamp(a.RaisedAt), stamp(a.ClearedAt), short(joined(": ", a.Code, a.Message))}
+		return []string{number(a.ID), string(a.Kind), when(a.Version > 0, versioned(a.Name, a.Version)), a.SagaID, a.Step, stamp(a.RaisedAt), stamp(a.ClearedAt), short(joined(": ", a.Code, a.Message))}
 	})
+}
+
+// Restore tells of the open restore, which may be nil.
+func Restore(p *term.Printer, restore *jobs.Restore) {
+	if restore == nil {
+		p.Linef("No restore is open.")
+		return
+	}
+	p.Linef("The database was restored and may have lost writes. %s", console.ExplainRestore(restore))
+	p.Linef("To see those:                        oxbow list --status stuck --code restored")
+	p.Linef("Only if the copy has every write:    oxbow restore nothing-lost %d --reason ...", restore.ID)
 }
 
 // Audit lists who did what.

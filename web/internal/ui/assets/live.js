@@ -60,6 +60,12 @@ function misleads(before, after) {
   );
 }
 
+// keepPlace scrolls to make up for what has grown or shrunk above the first button in view.
+function keepPlace({ buttons: [first] }) {
+  const [same] = first ? alike(document, first.purpose) : [];
+  if (same) scrollBy(0, same.getBoundingClientRect().top - first.box.top);
+}
+
 // replace reports false, with the page as it was, if next would mislead and was not asked for.
 function replace(region, next, asked) {
   const focused = region.contains(document.activeElement) && document.activeElement;
@@ -77,6 +83,7 @@ function replace(region, next, asked) {
   };
   const [before, top] = [aim(), scrollY];
   swap(region, next, focused && (twin || next));
+  if (top > 0) keepPlace(before);
   if (asked || !misleads(before, aim())) return true;
   swap(next, region, focused);
   scrollTo({ top });
@@ -142,7 +149,7 @@ const tick = () => on() && !document.hidden && refresh(false);
 reveal(document);
 document.addEventListener("refresh", () => refresh(true));
 catchUp.addEventListener("click", () => refresh(true));
-if (document.querySelector("main [data-live]")) {
+if (document.querySelector("main [data-live]:not(#alarm)")) {
   toggle.hidden = false;
   toggle.addEventListener("click", () => toggle.setAttribute("aria-pressed", !on()));
   // A button that is replaced between press and release loses the click.
