@@ -123,7 +123,7 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 	if filter.Limit = cmp.Or(filter.Limit, 100); filter.Limit < 0 || filter.Limit > 1000 {
 		return nil, fmt.Errorf("%w: the limit is %d; ask for 1 to 1,000 alerts at a time", ErrLimit, filter.Limit)
 	}
-	if kinds := append(slices.Clone(alertKinds), AlertOutbox); filter.Kind != "" && !slices.Contains(kinds, filter.Kind) {
+	if kinds := AlertKinds(); filter.Kind != "" && !slices.Contains(kinds, filter.Kind) {
 		return nil, fmt.Errorf("%w: %.40q is not a kind of alert; use one of %v", ErrInvalid, filter.Kind, kinds)
 	}
 	db, err := c.engine.Store(ctx)
