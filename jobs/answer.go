@@ -8,30 +8,31 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
-// Signal gives payload to the saga's Await called name, now or when the saga
+// Signal gives value to the saga's Await called name, now or when the saga
 // gets there. Inside a fan-out the name carries the item's index: "approve.3".
 //
 // An equal repeat succeeds and a different one is [ErrConflict]. The other
 // refusals are [ErrUnknownSignal], [ErrShape] and [ErrTooLate].
-func (c *Client) Signal(ctx context.Context, id, name string, payload any) error {
-	return c.signal(ctx, nil, id, name, payload)
+func (c *Client) Signal(ctx context.Context, id, name string, value any) error {
+	return c.signal(ctx, nil, id, name, value)
 }
 
 // SignalTx is [Client.Signal] in tx. A refusal leaves tx usable.
-func (c *Client) SignalTx(ctx context.Context, tx pgx.Tx, id, name string, payload any) error {
-	return c.signal(ctx, store.PGX(tx), id, name, payload)
+func (c *Client) SignalTx(ctx context.Context, tx pgx.Tx, id, name string, value any) error {
+	return c.signal(ctx, store.PGX(tx), id, name, value)
 }
 
 // SignalSQL is [Client.SignalTx] for database/sql.
-func (c *Client) SignalSQL(ctx context.Context, tx SQLTx, id, name string, payload any) error {
-	return c.signal(ctx, store.SQL(tx), id, name, payload)
+func (c *Client) SignalSQL(ctx context.Context, tx SQLTx, id, name string, value any) error {
+	return c.signal(ctx, store.SQL(tx), id, name, value)
 }
 
-func (c *Client) signal(ctx context.Context, conn store.Conn, id, name string, payload any) error {
-	encoded, err := encode("signal", payload)
+func (c *Client) signal(ctx context.Context, conn store.Conn, id, name string, value any) error {
+	encoded, err := encode("signal", value)
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,7 @@ func (c *Client) Settle(ctx context.Context, key string, output any, outcome err
 }
 
 func encode(what string, value any) (json.RawMessage, error) {
-	encoded, err := json.Marshal(value)
+	encoded, err := payload.Encode(value)
 	if err != nil {
 		return nil, fmt.Errorf("%w: the %s cannot be written as JSON: %w", ErrShape, what, err)
 	}

@@ -38,7 +38,7 @@ func checkSyntax(data []byte) error {
 	case !utf8.Valid(data):
 		return errors.New("the value is not valid UTF-8; save it as UTF-8, or send binary data as base64")
 	case json.Valid(data):
-		return nil
+		return checkEscapes(data)
 	case len(bytes.TrimSpace(data)) == 0:
 		return errors.New("the value is empty; pass JSON, such as {}")
 	case bytes.HasPrefix(data, []byte("\uFEFF")):
@@ -159,8 +159,7 @@ func (c *checker) scalar(shape *Shape, literal []byte) bool {
 		_, ok := shape.integer(string(literal))
 		return ok
 	case ShapeFloat:
-		_, err := strconv.ParseFloat(string(literal), shape.bits())
-		return err == nil
+		return fitsFloat(string(literal), shape.bits())
 	case ShapeNumber:
 		return first == '-' || '0' <= first && first <= '9'
 	case ShapeString:

@@ -3,10 +3,8 @@ package payload
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"reflect"
 	"sync"
-	"unicode/utf8"
 )
 
 // Decode keeps numbers exact: in an interface they arrive as json.Number.
@@ -34,14 +32,4 @@ func decodeInto(data []byte, target any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	return decoder.Decode(target)
-}
-
-// Encode refuses what json.Marshal lets through from a json.RawMessage or a
-// custom marshaler, but Postgres would not store.
-func Encode[T any](value T) (json.RawMessage, error) {
-	data, err := json.Marshal(&value)
-	if err == nil && !utf8.Valid(data) {
-		return nil, errors.New("it holds raw JSON that is not valid UTF-8; keep binary data in a []byte")
-	}
-	return data, err
 }

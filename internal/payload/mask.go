@@ -3,17 +3,17 @@ package payload
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
 )
 
 // Hidden is the string that [Shape.Mask] puts in place of a secret.
 const Hidden = "[hidden]"
 
 // Mask returns data with its secrets hidden: fields tagged `oxbow:"secret"`,
-// and members at any depth with a name like password, token or card number.
+// members at any depth with a name like password or token, and card numbers
+// wherever they stand.
 // The rest keeps its order and spelling, without spaces between values. Invalid
 // JSON is hidden whole, and empty data stays empty.
 func (s *Shape) Mask(data json.RawMessage) json.RawMessage { return s.mask(data).out }
@@ -66,7 +66,7 @@ type masker struct {
 func (s *Shape) mask(data []byte) *masker {
 	m := &masker{root: s, cursor: cursor{data: data}, names: map[string]bool{}}
 	if json.Valid(data) {
-		m.value(s, false)
+		m.value(s, "", false)
 	} else if len(data) > 0 {
 		m.hide(data)
 	}
@@ -87,7 +87,32 @@ func (m *masker) secretName(name string) bool {
 	return secret
 }
 
-func (m *masker) value(shape *Shape, secret bool) {
+// scalar writes a value or a key without the card numbers in it.
+func (m *masker) scalar(literal []byte) {
+	if len(literal) < minCardDigits {
+		m.out = append(m.out, literal...)
+		return
+	}
+	text := string(literal)
+	if literal[0] == '"' {
+		text = unquote(literal)
+	}
+	covered := cover(nil)
+	for from, to := range cardNumbers(text) {
+		if covered == nil {
+			covered = make(cover, len(text))
+		}
+		covered.mark(from, to)
+		m.hidden = append(m.hidden, []byte(strconv.Quote(text[from:to])))
+	}
+	if covered != nil {
+		literal, _ = json.Marshal(covered.hide(text)) // cannot fail on a string
+	}
+	m.out = append(m.out, literal...)
+}
+
+// value masks the next value, which is, or is in a list that is, the member called name.
+func (m *masker) value(shape *Shape, name string, secret bool) {
 	first := m.peek()
 	if shape = m.root.held(shape); first == '{' && (shape.Type == ShapeList || shape.Type == ShapeArray) {
 		shape = m.root.held(shape.Elem) // one value in place of a list has an element's secrets
@@ -97,7 +122,7 @@ func (m *masker) value(shape *Shape, secret bool) {
 		return
 	}
 	if first != '{' && first != '[' {
-		m.out = append(m.out, m.take()...)
+		m.scalar(m.take())
 		return
 	}
 	m.out = append(m.out, first)
@@ -106,55 +131,18 @@ func (m *masker) value(shape *Shape, secret bool) {
 			m.out = append(m.out, ',')
 		}
 		if literal == nil {
-			m.value(cmp.Or(shape.Elem, shape), false) // a list of what should be one value has that value's secrets
+			m.value(cmp.Or(shape.Elem, shape), name, false) // a list of what should be one value has that value's secrets
 			continue
 		}
-		m.out = append(append(m.out, literal...), ':')
+		m.scalar(literal)
+		m.out = append(m.out, ':')
 		key := unquote(literal)
+		named := m.secretName(key) || secretNumber(name, key)
 		if at := shape.field(key); at >= 0 {
-			m.value(shape.Fields[at].Shape, shape.Fields[at].Secret || m.secretName(key))
+			m.value(shape.Fields[at].Shape, key, shape.Fields[at].Secret || named)
 		} else {
-			m.value(shape.Elem, m.secretName(key))
+			m.value(shape.Elem, key, named)
 		}
 	}
 	m.out = append(m.out, m.data[m.at-1])
-}
-
-var (
-	// secretParts mark a secret wherever they stand in a name.
-	secretParts = []string{
-		"password", "passwd", "passphrase", "passcode", "secret", "token", "credential", "cookie", "bearer",
-		"authorization", "authorisation", "apikey", "accesskey", "privatekey", "signingkey", "encryptionkey", "sessionkey",
-		"cardnum", "creditcard", "ccnum", "cvv", "securitycode", "socialsecurity", "accountnumber", "connectionstring",
-	}
-	// secretWords are too short for that: "pin" is in "shipping".
-	secretWords = []string{"pin", "pwd", "pan", "cvc", "ssn", "otp", "totp", "jwt", "iban", "dsn"}
-	// lookalikes are not secret. An operator needs a payment's authorization ID.
-	lookalikes = strings.NewReplacer("authorizationid", "", "authorisationid", "", "secretary", "")
-
-	word = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	// acronymEnd finds the join in "PINCode".
-	acronymEnd = regexp.MustCompile(`([A-Z])([A-Z][a-z])`)
-)
-
-func secretName(name string) bool {
-	squashed := lookalikes.Replace(squash(name))
-	within := func(part string) bool { return strings.Contains(squashed, part) }
-	if slices.ContainsFunc(secretParts, within) {
-		return true
-	}
-	return slices.ContainsFunc(secretWords, within) &&
-		slices.ContainsFunc(word.FindAllString(acronymEnd.ReplaceAllString(name, "$1 $2"), -1), func(w string) bool {
-			return slices.Contains(secretWords, strings.ToLower(w))
-		})
-}
-
-// squash drops case and separators, so that apiKey and API-KEY are one name.
-func squash(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
 }

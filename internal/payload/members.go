@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -15,7 +16,9 @@ type member struct {
 	name, goName           string
 	typ                    placed
 	depth                  int
+	index                  []int
 	tagged, quoted, secret bool
+	omitsZero              bool
 	// unreachable is the embedded pointer to an unexported struct, if any, that
 	// the decoder would have to set to get here.
 	unreachable reflect.Type
@@ -45,10 +48,13 @@ type gatherer struct {
 	members    []member
 	around     []reflect.Type
 	unexported bool
+	// passed are the fields that encoding/json passes over without being told to.
+	passed []member
 }
 
 func (g *gatherer) gather(owner member) {
 	if slices.Contains(g.around, owner.typ.Type) {
+		g.passed = append(g.passed, owner)
 		return
 	}
 	g.around = append(g.around, owner.typ.Type)
@@ -56,9 +62,10 @@ func (g *gatherer) gather(owner member) {
 
 	for field := range owner.typ.Fields() {
 		tag := field.Tag.Get("json")
-		if tag == "-" {
+		if tag == "-" || isBookkeeping(owner.typ.Type, field) {
 			continue
 		}
+		index := slices.Concat(owner.index, field.Index)
 		target, isPointer := field.Type, field.Type.Kind() == reflect.Pointer && field.Type.Name() == ""
 		if isPointer {
 			target = target.Elem()
@@ -66,6 +73,7 @@ func (g *gatherer) gather(owner member) {
 		embedsStruct := field.Anonymous && target.Kind() == reflect.Struct
 		if !field.IsExported() && !embedsStruct {
 			g.unexported = g.unexported || field.Name != "_" && field.Type.Size() > 0
+			g.passed = append(g.passed, member{goName: field.Name, index: index})
 			continue
 		}
 		name, options, _ := strings.Cut(tag, ",")
@@ -74,7 +82,8 @@ func (g *gatherer) gather(owner member) {
 		}
 		m := member{
 			name: cmp.Or(name, field.Name), goName: field.Name, tagged: name != "",
-			typ: placed{field.Type, owner.typ.addressable}, depth: owner.depth + 1,
+			typ: placed{field.Type, owner.typ.addressable}, depth: owner.depth + 1, index: index,
+			omitsZero:   slices.Contains(strings.Split(options, ","), "omitzero"),
 			quoted:      slices.Contains(strings.Split(options, ","), "string") && scalarShape(target.Kind()) != nil,
 			secret:      owner.secret || taggedSecret(field),
 			unreachable: owner.unreachable,
@@ -89,6 +98,19 @@ func (g *gatherer) gather(owner member) {
 			g.members = append(g.members, m)
 		}
 	}
+}
+
+// isBookkeeping reports whether a field holds no data of the user's: it is part
+// of a lock, or what protobuf keeps about a message.
+func isBookkeeping(owner reflect.Type, field reflect.StructField) bool {
+	switch owner {
+	case reflect.TypeFor[sync.Mutex](), reflect.TypeFor[sync.RWMutex](), reflect.TypeFor[sync.Once](), reflect.TypeFor[sync.WaitGroup]():
+		return true
+	}
+	if field.Name != "state" && field.Name != "sizeCache" && field.Name != "unknownFields" {
+		return false
+	}
+	return strings.HasPrefix(owner.Field(0).Type.PkgPath(), "google.golang.org/protobuf/")
 }
 
 // wins reports whether the ith member beats all others of its name: the

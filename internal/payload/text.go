@@ -28,6 +28,10 @@ func Clean(text string) string {
 // CleanCode is Clean for the code of a cause.
 func CleanCode(code string) string { return fmt.Sprintf("%.100s", Clean(code)) }
 
+// Redact makes an error, a reason or a note fit to store, log or send: it is
+// [Hide] and then [Clean].
+func Redact(text string, secrets ...string) string { return Clean(Hide(text, secrets)) }
+
 // Printable reports whether text is 1 to limit bytes of UTF-8 with no control
 // characters or line breaks.
 func Printable(text string, limit int) bool {
