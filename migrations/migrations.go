@@ -16,7 +16,7 @@ import (
 var files embed.FS
 
 var lines = sync.OnceValue(func() []schema.Line {
-	return append([]schema.Line{riverLine(), schema.Load("sagas", files, "sql")}, schema.CalledSide...)
+	return append([]schema.Line{riverLine(), schema.Load("sagas", files, "sql", 4)}, schema.CalledSide...)
 })
 
 // What [Check] can find. Test for them with [errors.Is].
@@ -25,9 +25,13 @@ var (
 	ErrMissing = schema.ErrMissing
 	// ErrOutdated means that the schema lacks a migration of this build.
 	ErrOutdated = schema.ErrOutdated
-	// ErrNewer means that the schema holds a migration that this build does not know.
+	// ErrNewer means that the schema holds a migration that needs a later release.
 	ErrNewer = schema.ErrNewer
 )
+
+// ErrRiver means that the program links a version of River that Oxbow cannot work
+// with. [Up], [SQL] and a client's Start can return it.
+var ErrRiver = schema.ErrRiver
 
 // Config says where the tables go.
 type Config struct {
@@ -43,7 +47,10 @@ func (c Config) set() schema.Set {
 // Up applies each migration that the schema lacks, in a transaction of its own.
 // Any number of processes may call it at once, and any may die midway. The role
 // must own the database or the schema, unless there is nothing to apply. On a
-// schema from a newer build it changes nothing and returns [ErrNewer].
+// schema that needs a later release it changes nothing and returns [ErrNewer].
+//
+// Sagas may be running. A migration that cannot have a lock at once gives way to
+// them and is tried again until ctx ends, so Up outwaits a long transaction.
 func Up(ctx context.Context, pool *pgxpool.Pool, cfg Config) error {
 	return cfg.set().Up(ctx, pool)
 }
@@ -51,7 +58,7 @@ func Up(ctx context.Context, pool *pgxpool.Pool, cfg Config) error {
 // Querier is a *pgxpool.Pool, a *pgx.Conn or a pgx.Tx.
 type Querier = schema.Querier
 
-// Check returns nil if the schema is the one that this build needs. It only
+// Check returns nil if this build can work with the schema. It only
 // reads, and what it finds never aborts a transaction.
 func Check(ctx context.Context, db Querier, cfg Config) error {
 	return cfg.set().Check(ctx, db)

@@ -57,13 +57,14 @@ func requireMigrated(t *testing.T, pool *pgxpool.Pool, cfg migrations.Config, sc
 	require.NoError(t, migrations.Check(t.Context(), pool, cfg))
 	scripts, err := migrations.SQL(cfg)
 	require.NoError(t, err)
-	require.Equal(t, len(scripts)-1, one[int](t, pool, `SELECT count(*) FROM "`+schema+`".oxbow_migrations`))
+	require.Equal(t, len(scripts)-2, one[int](t, pool, `SELECT count(*) FROM (
+		SELECT line, version FROM "`+schema+`".oxbow_migrations UNION SELECT line, version FROM "`+schema+`".oxbow_upgrades) m`))
 
 	migrator, err := rivermigrate.New(riverpgxv5.New(pool), &rivermigrate.Config{Schema: schema})
 	require.NoError(t, err)
-	result, err := migrator.Validate(t.Context(), nil)
+	known, err := migrator.ExistingVersions(t.Context())
 	require.NoError(t, err)
-	require.True(t, result.OK, result.Messages)
+	require.Len(t, known, 8, "River's own tools see what was applied")
 	require.Zero(t, one[int](t, pool, `SELECT count(*) FROM pg_class WHERE relnamespace = 'public'::regnamespace`))
 }
 
@@ -153,7 +154,7 @@ func TestExportedSQLLeavesUpNothingToDo(t *testing.T) {
 		run(t, pool, script.SQL)
 	}
 	requireMigrated(t, pool, cfg, "flows")
-	const ledger = `SELECT array_agg(m::text ORDER BY line, version) FROM flows.oxbow_migrations m`
+	const ledger = `SELECT ARRAY(SELECT m::text FROM flows.oxbow_migrations m UNION ALL SELECT u::text FROM flows.oxbow_upgrades u ORDER BY 1)`
 	before := one[[]string](t, pool, ledger)
 	require.NoError(t, migrations.Up(t.Context(), pool, cfg))
 	require.Equal(t, before, one[[]string](t, pool, ledger))

@@ -9,10 +9,10 @@ import "embed"
 var calledFiles embed.FS
 
 // Participant is the guard's line.
-var Participant = Load("participant", calledFiles, "participant")
+var Participant = Load("participant", calledFiles, "participant", 1)
 
 // Outbox is the event outbox's line.
-var Outbox = Load("outbox", calledFiles, "outbox")
+var Outbox = Load("outbox", calledFiles, "outbox", 1)
 
 // CalledSide is every line that a service without sagas of its own may need.
 var CalledSide = []Line{Participant, Outbox}

@@ -46,17 +46,28 @@ type Migration struct {
 	Version int
 	Name    string
 	SQL     string
+	// Oldest is the oldest release that can work on a schema that has it. It is
+	// empty for the migrations of the first release.
+	Oldest string
+	// Unavailable, if set, says why this build lacks the SQL.
+	Unavailable error
 }
 
 // Line is a named list of migrations in rising order. Versions may have gaps.
 type Line struct {
 	Name       string
 	Migrations []Migration
+	// Borrowed marks a library's line. Release 0.1.0 applied as much of it as the
+	// program happened to link, so a version that nothing else explains is let be.
+	Borrowed bool
 }
 
 // Load reads the line in dir, whose files are named like 001_sagas.sql. The
 // files are embedded, so a wrong name is a fault of the build and Load panics.
-func Load(name string, files fs.FS, dir string) Line {
+//
+// The files up to version original were in the first release. Each later one has a
+// line such as "-- Oldest release: 0.1.0", or else shuts out all releases before this.
+func Load(name string, files fs.FS, dir string, original int) Line {
 	entries, err := fs.ReadDir(files, dir)
 	if err != nil {
 		panic(err)
@@ -75,7 +86,11 @@ func Load(name string, files fs.FS, dir string) Line {
 		if err != nil {
 			panic(err)
 		}
-		line.Migrations = append(line.Migrations, Migration{version, parts[2], string(sql)})
+		m := Migration{Version: version, Name: parts[2], SQL: string(sql)}
+		if version > original {
+			m.Oldest = cmp.Or(OldestRelease(m.SQL), Release)
+		}
+		line.Migrations = append(line.Migrations, m)
 	}
 	slices.SortFunc(line.Migrations, func(a, b Migration) int { return cmp.Compare(a.Version, b.Version) })
 	return line

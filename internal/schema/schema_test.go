@@ -18,7 +18,7 @@ func set(files ...string) schema.Set {
 	for i := 0; i < len(files); i += 2 {
 		dir["sql/"+files[i]] = &fstest.MapFile{Data: []byte(files[i+1])}
 	}
-	return schema.Set{Lines: []schema.Line{schema.Load("test", dir, "sql")}, Remedy: "run the remedy"}
+	return schema.Set{Lines: []schema.Line{schema.Load("test", dir, "sql", 1)}, Remedy: "run the remedy"}
 }
 
 const createLog = `CREATE TABLE {{schema}}.log (n serial, entry text)`
@@ -73,7 +73,7 @@ func TestAFailingFileLeavesNothingOfItself(t *testing.T) {
 
 func TestCheckTellsSchemasApartInsideATransaction(t *testing.T) {
 	pool, ctx := pgtest.Pool(t), t.Context()
-	current := set("1_log.sql", createLog, "2_two.sql", "")
+	current := set("1_log.sql", createLog, "2_two.sql", "-- Oldest release: 99.0.0")
 	check := func(s schema.Set) (found error) {
 		require.NoError(t, pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
 			found = s.Check(ctx, tx)
@@ -96,4 +96,29 @@ func TestCheckTellsSchemasApartInsideATransaction(t *testing.T) {
 	require.NoError(t, check(current))
 	current.Whole = true
 	require.ErrorIs(t, check(current), schema.ErrNewer)
+}
+
+func TestAMigrationGivesWayInADeadlock(t *testing.T) {
+	t.Parallel()
+	pool, ctx := pgtest.Pool(t), t.Context()
+	files := []string{"1_tables.sql", `CREATE TABLE {{schema}}.a (); CREATE TABLE {{schema}}.b ()`}
+	require.NoError(t, set(files...).Up(ctx, pool))
+	writer, err := pool.Begin(ctx)
+	require.NoError(t, err)
+	defer writer.Rollback(ctx)
+	// The writer closes in first, so it would be the one that Postgres ends.
+	_, err = writer.Exec(ctx, `INSERT INTO oxbow.b DEFAULT VALUES`)
+	require.NoError(t, err)
+	done := make(chan error, 1)
+	go func() {
+		done <- set(append(files, "2_both.sql", `ALTER TABLE {{schema}}.a ADD n integer; SELECT pg_sleep(0.2); ALTER TABLE {{schema}}.b ADD n integer`)...).Up(ctx, pool)
+	}()
+	pgtest.Eventually(t, "the migration to hold its first table", func() (holds bool) {
+		require.NoError(t, pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep')`).Scan(&holds))
+		return holds
+	})
+	_, err = writer.Exec(ctx, `INSERT INTO oxbow.a DEFAULT VALUES`)
+	require.NoError(t, err)
+	require.NoError(t, writer.Commit(ctx))
+	require.NoError(t, <-done)
 }

@@ -1,3 +1,5 @@
+-- Oldest release: 0.1.0
+
 -- A transaction that writes nothing commits at once, so it says nothing about
 -- whether the rows that it read would survive a crash or a failover. Setting a
 -- sequence is the smallest write: it takes no row lock and leaves nothing behind.

@@ -202,3 +202,5 @@ BEGIN
 END
 $$;
 DROP FUNCTION {{schema}}.enqueue(text, text, jsonb, integer, timestamptz);
+
+-- Oldest release: 0.1.0

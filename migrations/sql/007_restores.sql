@@ -1,3 +1,5 @@
+-- Oldest release: 0.1.0
+
 -- The copy of the database that Oxbow last ran on. A dump that is loaded gives the
 -- row another xmin, and a physical copy runs on another server.
 CREATE TABLE {{schema}}.this_copy (

@@ -1,3 +1,5 @@
+-- Oldest release: 0.1.0
+
 -- A transaction that writes nothing commits at once, whether or not what it read
 -- is durable. Setting a sequence is a write that locks no row and leaves none.
 CREATE SEQUENCE {{schema}}.outbox_flushes;

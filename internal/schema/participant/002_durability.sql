@@ -1,3 +1,5 @@
+-- Oldest release: 0.1.0
+
 -- The functions run as their owner, so that a role needs no new grant.
 
 -- A transaction that writes nothing commits at once, whether or not what it read
