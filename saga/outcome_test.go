@@ -34,6 +34,8 @@ func TestOnlyAMarkedErrorIsAnythingButUnknown(t *testing.T) {
 		"postponed":            {saga.Postpone(cause, 3), saga.Answer{Outcome: saga.OutcomePostponed, Wait: 3}},
 		"joined, agreeing":     {errors.Join(saga.Fail(cause), saga.Fail(cause)), refused},
 		"joined, disagreeing":  {errors.Join(saga.Fail(cause), cause, saga.Fail(cause)), unknown},
+		"unconfirmed":          {saga.Unconfirmed("declined", cause), saga.Answer{Outcome: saga.OutcomeUnknown, Code: "declined", Unconfirmed: true}},
+		"unconfirmed, joined":  {errors.Join(saga.Unconfirmed("declined", cause), cause), unknown},
 		"two wrapped":          {fmt.Errorf("%w, %w", cause, saga.Fail(cause)), unknown},
 	} {
 		c.want.Message = c.err.Error()

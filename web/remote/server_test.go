@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/remote"
 )
@@ -273,4 +274,16 @@ func TestARequestWithNoFirstSentTimeDoesNotRunAgainAfterAPurge(t *testing.T) {
 		require.Equal(t, 40, s.balance())
 		require.Equal(t, want, s.raw("/charges", `{"Cents":30}`, "Idempotency-Key", "new").Status)
 	}
+}
+
+func TestAHandlersErrorIsLoggedWithoutItsURLsSecrets(t *testing.T) {
+	t.Parallel()
+	log := clienttest.NewLog(t)
+	s := newService(t, remote.ServerConfig{SharedScope: true, Logger: log.Logger()})
+	s.server.Mount(s.mux, "/broken", func(_ http.ResponseWriter, r *http.Request) {
+		remote.Error(r, errors.New("calling https://me:SECRET@bank.test/?key=SECRET"))
+	}, nil)
+	s.raw("/broken", "", "Idempotency-Key", "k")
+	require.Contains(t, log.String(), "bank.test")
+	require.NotContains(t, log.String(), "SECRET")
 }

@@ -1,6 +1,7 @@
 package remote_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -64,7 +65,7 @@ func newService(t *testing.T, cfg remote.ServerConfig) *service {
 
 func (s *service) start(cfg remote.ServerConfig) *service {
 	s.mux = http.NewServeMux()
-	cfg.Logger = slog.New(slog.DiscardHandler)
+	cfg.Logger = cmp.Or(cfg.Logger, slog.New(slog.DiscardHandler))
 	s.server = remote.NewServer(s.guard, cfg)
 	s.server.Mount(s.mux, "/charges", charge, refund)
 	s.url = serve(s.t, s.mux.ServeHTTP)
