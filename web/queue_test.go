@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -138,8 +139,8 @@ func TestFindGoesStraightToASagaByIDKeyOrRef(t *testing.T) {
 func TestEveryRefIsFoundAsItIsAndLooksLikeNoOther(t *testing.T) {
 	s, v := openShop(t)
 	plain := s.buy("order-1", "capture times out", saga.Stuck)
-	for ref, spelled := range map[string]string{"order-1 ": `"order-1 "`, "order-1\u200b": `"order-1\u200b"`, "\u00a0": `"\u00a0"`} {
-		find := "/find?q=" + url.QueryEscape(ref)
+	for _, ref := range []string{"order-1 ", "order-1\u200b", "\u00a0"} {
+		find, spelled := "/find?q="+url.QueryEscape(ref), strconv.Quote(ref)
 		v.open(find).says("No saga matches").omits("Preview", "Mark done")
 		id := s.buy(ref, "capture times out", saga.Stuck)
 		require.Equal(t, "/sagas/"+id, v.open(find).says("Mark capture done for checkout "+spelled).Request.URL.Path)

@@ -83,11 +83,12 @@ func (a *app) report(ctx context.Context, cmd *cobra.Command, err error) int {
 	if err = cmp.Or(err, a.out.Err()); err == nil {
 		return 0
 	}
-	if !a.understood {
+	switch {
+	case !a.understood:
 		err = usage("%w\nSee: %s --help", err, cmd.CommandPath())
-	} else if ctx.Err() != nil && errors.Is(err, context.Canceled) {
+	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		err = failure(exitInterrupted, "interrupted")
-	} else if errors.Is(err, jobs.ErrEmptyOutput) {
+	case errors.Is(err, jobs.ErrEmptyOutput):
 		err = fmt.Errorf("%w\nTo confirm it, add --allow-empty", err)
 	}
 	a.errs.Lines("oxbow: " + misplacedPassword.ReplaceAllString(err.Error(), "$1…"))
