@@ -9,7 +9,6 @@ import (
 	"net/url"
 
 	"github.com/oxbow/oxbow/db/participant"
-	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -50,7 +49,7 @@ func (s *Server) answer(r *http.Request, reply *Reply, err error) *Reply {
 	case errors.Is(err, participant.ErrBusy):
 		reply = problem(http.StatusConflict, wireUnknown, "a request with this Idempotency-Key is still in progress")
 	default:
-		s.cfg.Logger.ErrorContext(r.Context(), "oxbow: a guarded request failed", "saga_id", r.Header.Get(headerSagaID), "route", r.Pattern, "error", payload.Hide(hostsOnly(err.Error()), nil))
+		s.cfg.Logger.ErrorContext(r.Context(), "oxbow: a guarded request failed", "saga_id", r.Header.Get(headerSagaID), "route", r.Pattern, "error", withoutAddresses(err.Error()))
 		reply = trouble(answer.Outcome)
 	}
 	reply.setRetryAfter(answer.Wait)

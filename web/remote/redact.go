@@ -57,9 +57,6 @@ func (s *secrets) list() []string {
 		raw := pair[strings.Index(pair, "=")+1:]
 		plain, _ := url.QueryUnescape(raw)
 		found = append(found, raw, plain)
-		if len(plain) < minSecret {
-			found = append(found, pair) // with its name it is long enough to find
-		}
 	}
 	for segment := range strings.SplitSeq(s.req.URL.Path+"/"+s.req.URL.EscapedPath(), "/") {
 		if len(segment) >= minSecretSegment {
@@ -113,12 +110,7 @@ func (s *secrets) ofBody() (found []string, known bool) {
 // since the engine could not recognise half of one of the saga's own secrets.
 func (s *secrets) excerpt(text string, ofBody []string) string {
 	text = hostsOnly(text)
-	hide := append(s.list(), ofBody...)
-	for _, secret := range hide {
-		escaped, _ := json.Marshal(secret) // strings always encode
-		hide = append(hide, string(escaped[1:len(escaped)-1]), strings.ReplaceAll(secret, "/", `\/`), url.QueryEscape(secret))
-	}
-	start := payload.Scrub(text, hide, maxExcerpt)
+	start := payload.Scrub(text, append(s.list(), ofBody...), maxExcerpt)
 	if len(text) > maxExcerpt {
 		start = lastWord.ReplaceAllString(start, "") + "…"
 	}
@@ -127,6 +119,9 @@ func (s *secrets) excerpt(text string, ofBody []string) string {
 
 // hostsOnly cuts each URL in text down to its scheme and host.
 func hostsOnly(text string) string { return anyURL.ReplaceAllString(text, "$1$2") }
+
+// withoutAddresses also drops paths, which payload keeps and a webhook's holds a secret.
+func withoutAddresses(text string) string { return payload.Hide(hostsOnly(text), nil) }
 
 // redacted answers errors.Is for its cause, but does not hand out the cause's text.
 type redacted struct {
@@ -177,5 +172,5 @@ func withoutURL(err error) error {
 	if bad, ok := errors.AsType[*url.Error](err); ok && bad.Op == "parse" {
 		return &reworded{"remote: the request's URL does not parse: check it for spaces, control characters and unescaped % signs", err}
 	}
-	return &reworded{hostsOnly(err.Error()), err}
+	return &reworded{withoutAddresses(err.Error()), err}
 }
