@@ -248,9 +248,10 @@ func TestUnservedAndOverdueAlertsAreDeliveredClearedAndPruned(t *testing.T) {
 	var p pager
 	pool, g := clienttest.Pool(t), newGate()
 	def := saga.Define("slow", 2, saga.Retriable("wait", g.do).Timeout(time.Hour))
-	id := clienttest.Enqueue(t, clienttest.New(t, pool, clienttest.Sagas(def)), def.Request("a", order{}))
+	own := jobs.Config{Sagas: []saga.Runnable{def}, OverdueAfter: 500 * time.Millisecond, Retention: time.Millisecond}
+	id := clienttest.Enqueue(t, clienttest.New(t, pool, own), def.Request("a", order{}))
 	cfg := jobs.WithTiming(paging(p.accept), 0, 300*time.Millisecond)
-	cfg.DashboardURL, cfg.OverdueAfter, cfg.Retention = "http://ops.test", 500*time.Millisecond, time.Millisecond
+	cfg.DashboardURL = "http://ops.test"
 	clienttest.Start(t, pool, cfg)
 
 	links := map[jobs.AlertKind]string{}
@@ -260,7 +261,7 @@ func TestUnservedAndOverdueAlertsAreDeliveredClearedAndPruned(t *testing.T) {
 	require.Equal(t, map[jobs.AlertKind]string{jobs.AlertUnserved: "http://ops.test/queue", jobs.AlertOverdue: "http://ops.test/sagas/" + id}, links)
 
 	g.answer <- nil
-	clienttest.Start(t, pool, clienttest.Sagas(def))
+	clienttest.Start(t, pool, own)
 	pgtest.Eventually(t, "both are cleared", func() bool { return len(p.open()) == 0 })
 	awaitRows(t, pool, 0, "alerts")
 	awaitRows(t, pool, 0, "notices WHERE due_at IS NOT NULL")

@@ -90,9 +90,6 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 // checkBulkOutput refuses at the door what would be refused for every saga.
 func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64, start BulkStart) error {
 	output := start.Output
-	if limit := c.engine.Config().Limits.Output; len(output) > limit {
-		return fmt.Errorf("%w: the output is %d bytes and Limits.Output is %d", ErrLimit, len(output), limit)
-	}
 	items, err := db.BulkItems(ctx, id, "", "", bulkChecked)
 	if err != nil {
 		return err
@@ -109,6 +106,9 @@ func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64,
 		return fmt.Errorf("%w: marking these done needs the step's output, as JSON", ErrInvalid)
 	case len(output) == 0:
 		return nil
+	}
+	if limit := cmp.Or(preview.maxOutput, c.engine.Config().Limits.Output); len(output) > limit {
+		return fmt.Errorf("%w: the output is %d bytes and Limits.Output is %d", ErrLimit, len(output), limit)
 	}
 	steps, err := db.BulkSteps(ctx, id)
 	if err != nil {

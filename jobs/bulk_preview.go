@@ -65,6 +65,8 @@ type BulkPreview struct {
 	// Sample has up to five sagas for each Result that is expected. The Message of
 	// one that would be done says what will happen.
 	Sample []BulkItem `json:"sample"`
+
+	maxOutput int
 }
 
 const maxBulk, bulkChecked, bulkSampled = 50_000, 200, 5
@@ -161,6 +163,7 @@ func (c *Client) foresee(ctx context.Context, action string, sagas []Seen) (*Bul
 		if refusal != nil {
 			item.Message = refusal.Error()
 		} else if choice.NeedsOutput {
+			p.maxOutput = c.engine.KnownLimits(story.Plan).Output
 			p.NeedsOutput, p.Output = true, story.Plan.Step(address.Name(choice.Step)).Output
 		}
 		if *counts[item.Result]++; *counts[item.Result] <= bulkSampled {

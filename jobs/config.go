@@ -36,18 +36,22 @@ type Config struct {
 	ListenPool *pgxpool.Pool
 
 	// Retention is how long a finished saga is kept, and its ref with it. It
-	// defaults to 30 days. Unfinished sagas are kept for ever.
+	// defaults to 30 days. Unfinished sagas are kept for ever. It is stored with
+	// each definition in Sagas, and holds for those alone. Where processes differ
+	// the longest counts, until none has asked for it for a week.
 	Retention time.Duration
 	// AuditRetention is how long audit entries are kept. It defaults to 365 days.
+	// A schema has one log, so the longest of any definition counts.
 	AuditRetention time.Duration
-	// OverdueAfter is how long a saga may go without progress before it raises an
-	// alert. It defaults to an hour.
+	// OverdueAfter is how long one of Sagas may go without progress before it raises
+	// an alert. It defaults to an hour.
 	OverdueAfter time.Duration
 	Limits       Limits
 
 	// OnAlert is told when an alert is raised and when it clears, at least once
 	// each, so it should go by Alert.Key. It has 30 seconds, and is called again
-	// with backoff until it returns nil. Only a started client calls it. Alerts
+	// with backoff until it returns nil. Only a started client calls it: for its own
+	// Sagas, and for others only if no hook is closer to them. Alerts
 	// are also logged as errors, which by default is all. See package webhook.
 	OnAlert func(context.Context, Alert) error
 	// DashboardURL is where operators reach the dashboard, prefix included, for
@@ -64,6 +68,7 @@ type Config struct {
 }
 
 // Limits bound what a saga may hold. Past one, the error is [ErrLimit] and names it.
+// They hold for Config.Sagas. For other sagas a client goes by their workers'.
 type Limits struct {
 	// Input, Output and Signal are in bytes of JSON, and default to 1 MiB each.
 	// A fan-out's list counts as an output.

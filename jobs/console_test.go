@@ -139,7 +139,8 @@ func TestStatsAreExactBeforeAndAfterFoldingAndPruning(t *testing.T) {
 	pgtest.Eventually(t, "the log is folded", func() bool { return ct.Count(t, pool, "SELECT count(*) FROM oxbow.tally_log") == 0 })
 	check(jobs.Counts{Stuck: 2, Completed: 3, Compensated: 1})
 
-	ct.Start(t, pool, jobs.Config{Retention: time.Millisecond})
+	exec(t, pool, `UPDATE oxbow.ended SET ended_at = now() - interval '31 days'`)
+	ct.Start(t, pool, jobs.Config{})
 	pgtest.Eventually(t, "finished sagas are pruned", func() bool { return ct.Count(t, pool, "SELECT count(*) FROM oxbow.ended") == 0 })
 	check(jobs.Counts{Stuck: 2})
 }

@@ -28,7 +28,7 @@ func consoleExtensions() []engine.Extension {
 				if taken, err := host.Store.TakeDuty(ctx, "console", 3*cfg.Timing.Sweep); !taken {
 					return err
 				}
-				return errors.Join(pruneBuckets(ctx, host.Store), pruneRemarks(ctx, host.Store), bulk.Tidy(ctx, host.Store, cfg.Retention))
+				return errors.Join(pruneBuckets(ctx, host.Store), pruneRemarks(ctx, host.Store), bulk.Tidy(ctx, host.Store))
 			})
 		}},
 	}

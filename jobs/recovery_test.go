@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/oxbow/oxbow/db/store"
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
@@ -269,13 +268,10 @@ func TestPruningLeavesNothingOfFinishedSagasAndKeepsTheRest(t *testing.T) {
 func TestLongHistoriesArePrunedAFewAtATime(t *testing.T) {
 	t.Parallel()
 	pool := ct.Pool(t)
+	visit(t, pool, keeping(time.Hour, named("s")))
 	exec(t, pool, `
 		INSERT INTO oxbow.ended (id, revision, ended_at, version, name, status, step)
 		SELECT gen_random_uuid(), 15000, now() - interval '1 day', 1, 's', 'completed', '' FROM generate_series(1, 5)`)
-	for _, left := range []int{3, 1, 0} {
-		full, err := store.New(pool, "oxbow").Prune(t.Context(), time.Hour, 500)
-		require.NoError(t, err)
-		require.Equal(t, left > 0, full)
-		require.Equal(t, left, ct.Count(t, pool, "SELECT count(*) FROM oxbow.ended"))
-	}
+	require.Zero(t, keptAfterPruning(t, pool, "s"))
+	require.Equal(t, 3, ct.Count(t, pool, "SELECT count(*) FROM oxbow.tally_log"), "each batch is tallied apart")
 }

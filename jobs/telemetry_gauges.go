@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -68,7 +69,9 @@ func (c *Client) stepNames(ctx context.Context, definitions []Definition) (steps
 	steps := stepsBySaga{}
 	for _, d := range definitions {
 		plan, err := c.Plan(ctx, d.Name, d.Version)
-		if err != nil {
+		if errors.Is(err, ErrInvalid) {
+			plan = &saga.Plan{} // one that this build cannot read
+		} else if err != nil {
 			return nil, err
 		}
 		if steps[d.Name] == nil {

@@ -113,13 +113,13 @@ func (s *Store) TallyAlerts(ctx context.Context) (open map[string]map[machine.Al
 	return open, failing, err
 }
 
-// PruneAlerts deletes up to limit alerts that cleared more than retention ago,
-// and returns how many. What is still owed of them is in their notices.
-func (s *Store) PruneAlerts(ctx context.Context, retention time.Duration, limit int) (int, error) {
+// PruneAlerts deletes up to limit alerts that cleared longer ago than every definition's
+// retention, and returns how many. What is still owed of them is in their notices.
+func (s *Store) PruneAlerts(ctx context.Context, limit int) (int, error) {
 	gone, err := column[bool](ctx, s, s.Brief(), `
 		DELETE FROM {{schema}}.alerts WHERE id = ANY (ARRAY(
-			SELECT id FROM {{schema}}.alerts WHERE cleared_at < now() - $1::interval AND notice IS NOT NULL
-			ORDER BY cleared_at LIMIT $2 FOR UPDATE SKIP LOCKED))
-		RETURNING true`, retention, limit)
+			SELECT id FROM {{schema}}.alerts WHERE cleared_at < now() - `+longestRetention("sagas")+` AND notice IS NOT NULL
+			ORDER BY cleared_at LIMIT $1 FOR UPDATE SKIP LOCKED))
+		RETURNING true`, limit)
 	return len(gone), err
 }

@@ -15,19 +15,6 @@ type NoticeArgs struct {
 // Kind implements river.JobArgs.
 func (NoticeArgs) Kind() string { return "oxbow_alert" }
 
-// DueNotices returns up to limit deliveries that are owed now, in one order for
-// all callers, and the database's time.
-func (s *Store) DueNotices(ctx context.Context, limit int) (due []NoticeArgs, now time.Time, err error) {
-	var job NoticeArgs
-	err = s.Brief()(ctx, s.sql(`
-		SELECT id::text, epoch, now() FROM (SELECT * FROM {{schema}}.notices WHERE due_at <= now() ORDER BY due_at LIMIT $1) due ORDER BY alert_id`),
-		[]any{limit}, []any{&job.Notice, &job.Epoch, &now}, func() error {
-			due = append(due, job)
-			return nil
-		})
-	return due, now, err
-}
-
 // Backoff is the wait after a failed delivery: First, doubling up to Max.
 type Backoff struct{ First, Max time.Duration }
 
@@ -40,15 +27,15 @@ func backedOff(attempts string) string {
 // BeginDelivery returns what job should tell the hook, or nil if the job is out of
 // date. It counts the attempt first, so that a hook which kills its process is
 // backed off too. A clear is held back until its raise has been accepted.
-func (s *Store) BeginDelivery(ctx context.Context, job NoticeArgs, backoff Backoff) (*Alert, error) {
+func (s *Store) BeginDelivery(ctx context.Context, job NoticeArgs, receiver string, backoff Backoff) (*Alert, error) {
 	found, err := s.alerts(ctx, s.Brief(), `
 		WITH begun AS (
-			UPDATE {{schema}}.notices SET attempts = attempts + 1, tried_since = coalesce(tried_since, now()), due_at = `+backedOff("attempts + 1")+`
+			UPDATE {{schema}}.notices SET receiver = $5, attempts = attempts + 1, tried_since = coalesce(tried_since, now()), due_at = `+backedOff("attempts + 1")+`
 			WHERE id = $1 AND epoch = $2 AND due_at <= now()
 			RETURNING id, alert_id, folded, size, kind, saga_id, name, version, step, code, message, raised_at,
 				CASE WHEN told > 0 THEN cleared_at END AS cleared_at
 		)
-		SELECT `+noticeColumns+` FROM begun`, ID(job.Notice), job.Epoch, backoff.First, backoff.Max)
+		SELECT `+noticeColumns+` FROM begun`, ID(job.Notice), job.Epoch, backoff.First, backoff.Max, receiver)
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}

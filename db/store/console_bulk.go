@@ -131,14 +131,14 @@ func (s *Store) StopBulk(ctx context.Context, act Act, id int64) error {
 
 // PruneBulks deletes one preview that has lapsed, or one bulk action that
 // ended more than retention ago, and reports whether there was one.
-func (s *Store) PruneBulks(ctx context.Context, retention time.Duration) (bool, error) {
+func (s *Store) PruneBulks(ctx context.Context) (bool, error) {
 	gone, err := column[bool](ctx, s, s.Brief(), `
 		WITH gone AS (
 			DELETE FROM {{schema}}.bulks WHERE id = (
-				SELECT id FROM {{schema}}.bulks WHERE `+lapsed+` OR ended_at < now() - $1::interval
+				SELECT id FROM {{schema}}.bulks WHERE `+lapsed+` OR ended_at < now() - `+longestRetention("sagas")+`
 				LIMIT 1 FOR UPDATE SKIP LOCKED)
 			RETURNING id
 		), items AS (DELETE FROM {{schema}}.bulk_items WHERE bulk_id = (SELECT id FROM gone))
-		SELECT true FROM gone`, retention)
+		SELECT true FROM gone`)
 	return len(gone) > 0, err
 }

@@ -3,8 +3,6 @@ package store
 import (
 	"context"
 	"time"
-
-	"github.com/oxbow/oxbow/saga"
 )
 
 // Version is a stored definition and who serves it.
@@ -22,16 +20,6 @@ func (s *Store) Versions(ctx context.Context, lease time.Duration) ([]Version, e
 		SELECT name, version, registered_at, queue = ANY (`+pausedQueues+`),
 			ARRAY(SELECT id FROM {{schema}}.workers WHERE d.queue = ANY (queues) AND beat_at > now() - $1::interval ORDER BY id)
 		FROM {{schema}}.definitions d ORDER BY name, version DESC`, lease)
-}
-
-// Plans returns every stored plan.
-func (s *Store) Plans(ctx context.Context) ([]*saga.Plan, error) {
-	texts, err := column[[]byte](ctx, s, s.Direct(), `SELECT plan FROM {{schema}}.definitions`)
-	plans := make([]*saga.Plan, len(texts))
-	for i := 0; i < len(texts) && err == nil; i++ {
-		plans[i], err = decodePlan(texts[i])
-	}
-	return plans, err
 }
 
 // Worker is a started client.

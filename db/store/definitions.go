@@ -3,96 +3,109 @@ package store
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
-// Registration is a plan with the limits that SQL callers are held to.
-type Registration struct {
-	Plan             *plan.Plan
-	MaxInput, MaxRef int
+// Settings are what a definition's own processes have said of it. Those that
+// none has said yet are zero.
+type Settings struct {
+	MaxInput, MaxRef, MaxOutput, MaxSignal int
+	OverdueAfter                           time.Duration
 }
 
-// Register stores plans that are new. For each that is known it calls check,
-// and with replace set it then overwrites it. If a check fails, nothing is stored.
-// The plans must be sorted, so that processes that start together cannot deadlock.
-func (s *Store) Register(ctx context.Context, plans []Registration, replace bool, check func(plan, stored *saga.Plan) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		var refusals []error
-		batch := &pgx.Batch{}
-		for _, r := range plans {
-			encoded, err := json.Marshal(r.Plan.Plan)
-			if err != nil {
-				return err
-			}
-			queue := QueueName(r.Plan.Name, r.Plan.Version)
-			args := []any{r.Plan.Name, r.Plan.Version, string(encoded), queue, r.Plan.FirstStep(), r.Plan.Deadline.Microseconds(), r.MaxInput, r.MaxRef}
-			const columns = `(plan, queue, first_step, deadline, max_input, max_ref)`
-			const values = `$3, $4, $5, nullif($6::bigint, 0) * interval '1 microsecond', $7, $8`
-			batch.Queue(s.sql(`
-				INSERT INTO {{schema}}.definitions (name, version, plan, queue, first_step, deadline, max_input, max_ref)
-				VALUES ($1, $2, `+values+`) ON CONFLICT DO NOTHING`), args...)
-			batch.Queue(s.sql(ensureQueue), queue)
-			batch.Queue(s.sql(`SELECT plan FROM {{schema}}.definitions WHERE name = $1 AND version = $2 FOR UPDATE`), args[:2]...).
-				QueryRow(func(row pgx.Row) error {
-					var text []byte
-					if err := row.Scan(&text); err != nil {
-						return err
-					}
-					stored, err := decodePlan(text)
-					if err == nil {
-						refusals = append(refusals, check(r.Plan.Plan, stored))
-					}
-					return err
-				})
-			if replace {
-				batch.Queue(s.sql(`UPDATE {{schema}}.definitions SET `+columns+` = (`+values+`), served_at = now() WHERE name = $1 AND version = $2`), args...)
-			}
-		}
-		if err := tx.SendBatch(ctx, batch).Close(); err != nil {
-			return err
-		}
-		return errors.Join(refusals...)
-	})
+// Definition is a row of definitions.
+type Definition struct {
+	Version int
+	// Revision rises when the rest changes.
+	Revision int64
+	Settings
+	// Plan has every field and secret mark that the version has had.
+	Plan   *saga.Plan
+	Shapes plan.Shapes
+	// Unreadable says why Plan must not be acted on. Plan may then be nil.
+	Unreadable error
 }
 
-// Plan returns a stored plan, the highest version if version is 0, or nil.
-func (s *Store) Plan(ctx context.Context, conn Conn, name string, version int) (*saga.Plan, error) {
-	texts, err := column[[]byte](ctx, s, conn, `
-		SELECT plan FROM {{schema}}.definitions WHERE name = $1 AND $2::bigint IN (0, version) ORDER BY version DESC LIMIT 1`, name, version)
-	if err != nil || len(texts) == 0 {
+// definitions reads the rows that end selects.
+func (s *Store) definitions(ctx context.Context, conn Conn, end string, args ...any) ([]*Definition, error) {
+	var found []*Definition
+	var row Definition
+	var name string
+	var text, shapes []byte
+	var overdue int64
+	err := conn(ctx, s.sql(`
+		SELECT name, version, revision, plan, shapes, max_input, max_ref, coalesce(max_output, 0), coalesce(max_signal, 0),
+			coalesce(extract(epoch FROM overdue_after) * 1000000, 0)::bigint
+		FROM {{schema}}.definitions `+end), args,
+		[]any{&name, &row.Version, &row.Revision, &text, &shapes, &row.MaxInput, &row.MaxRef, &row.MaxOutput, &row.MaxSignal, &overdue}, func() error {
+			d := row
+			d.OverdueAfter = time.Duration(overdue) * time.Microsecond
+			if err := d.decode(text, shapes); err != nil {
+				d.Unreadable = fmt.Errorf("saga %q v%d: %w", name, d.Version, err)
+			}
+			found = append(found, &d)
+			return nil
+		})
+	return found, err
+}
+
+func (d *Definition) decode(text, shapes []byte) (err error) {
+	if d.Plan, err = plan.Decode(text); d.Plan == nil {
+		return err
+	}
+	if shapes == nil {
+		d.Shapes = plan.Shapes{}.With(d.Plan)
+	} else if json.Unmarshal(shapes, &d.Shapes) != nil {
+		return fmt.Errorf("%w, whose shapes are damaged; restore its row in definitions", plan.ErrUnreadable)
+	}
+	// Release 0.1.0 overwrites the plan with its own, and leaves the shapes alone.
+	d.Plan = d.Shapes.Widen(d.Plan, d.Plan)
+	return err
+}
+
+// Definition returns a stored definition, or nil.
+func (s *Store) Definition(ctx context.Context, conn Conn, name string, version int) (*Definition, error) {
+	found, err := s.definitions(ctx, conn, `WHERE name = $1 AND version = $2::bigint`, name, version)
+	if err != nil || len(found) == 0 {
 		return nil, err
 	}
-	return decodePlan(texts[0])
+	return found[0], nil
+}
+
+// DefinitionRevision returns a stored definition's revision, or -1.
+func (s *Store) DefinitionRevision(ctx context.Context, conn Conn, name string, version int) (revision int64, err error) {
+	err = conn(ctx, s.sql(`SELECT coalesce((SELECT revision FROM {{schema}}.definitions WHERE name = $1 AND version = $2::bigint), -1)`),
+		[]any{name, version}, []any{&revision}, nil)
+	return revision, err
+}
+
+// DefaultVersion returns the version that a request with none gets, or 0, and
+// whether the saga has others.
+func (s *Store) DefaultVersion(ctx context.Context, conn Conn, name string) (version int, others bool, err error) {
+	err = conn(ctx, s.sql(`SELECT coalesce({{schema}}.default_version($1), 0), count(*) > 1 FROM {{schema}}.definitions WHERE name = $1`),
+		[]any{name}, []any{&version, &others}, nil)
+	return version, others, err
+}
+
+// Plans returns every stored plan that this build can read.
+func (s *Store) Plans(ctx context.Context) ([]*saga.Plan, error) {
+	found, err := s.definitions(ctx, s.Direct(), ``)
+	var plans []*saga.Plan
+	for _, d := range found {
+		if d.Unreadable == nil {
+			plans = append(plans, d.Plan)
+		}
+	}
+	return plans, err
 }
 
 // Known lists the stored definitions as "name v1", for error messages.
 func (s *Store) Known(ctx context.Context, conn Conn) ([]string, error) {
 	return column[string](ctx, s, conn, `SELECT name || ' v' || version FROM {{schema}}.definitions ORDER BY name, version LIMIT 30`)
-}
-
-func decodePlan(text []byte) (*saga.Plan, error) {
-	var plan saga.Plan
-	if err := json.Unmarshal(text, &plan); err != nil {
-		return nil, fmt.Errorf("a stored plan is damaged: %w", err)
-	}
-	if !hasSteps(plan.Nodes) {
-		return nil, fmt.Errorf("the stored plan of saga %q v%d is damaged: a group has no steps; restore its row in definitions", plan.Name, plan.Version)
-	}
-	return &plan, nil
-}
-
-func hasSteps(nodes []saga.PlanNode) bool {
-	return len(nodes) > 0 && !slices.ContainsFunc(nodes, func(n saga.PlanNode) bool {
-		return (n.Name == "" || n.Kind == saga.KindForEach) && !hasSteps(n.Nodes)
-	})
 }
 
 // Served reports whether a worker that has beaten within ttl has the queue's code.
@@ -103,7 +116,7 @@ func (s *Store) Served(ctx context.Context, queue string, ttl time.Duration) (bo
 }
 
 // WatchUnserved raises an alert for each version that has live sagas and has
-// had no worker for grace, and clears those that no longer apply.
+// had no worker for grace, or none that can read them, and clears those that no longer apply.
 func (s *Store) WatchUnserved(ctx context.Context, grace time.Duration) error {
 	err := s.run(ctx, s.Direct(), `
 		UPDATE {{schema}}.definitions SET served_at = now() WHERE (name, version) IN (
@@ -113,17 +126,21 @@ func (s *Store) WatchUnserved(ctx context.Context, grace time.Duration) error {
 		return err
 	}
 	return s.run(ctx, s.Direct(), `
-		WITH unserved AS (
-			SELECT d.name, d.version, count(*) AS sagas
+		WITH RECURSIVE `+heldLines+`, unserved AS (
+			SELECT d.name, d.version,
+				format('no worker has the code of %s v%s, and %s of its sagas are unfinished; start one that does', d.name, d.version, count(*)) AS message
 			FROM {{schema}}.definitions d JOIN {{schema}}.live l ON l.name = d.name AND l.version = d.version
 			WHERE d.served_at < now() - $1::interval AND d.queue NOT IN (SELECT unnest(queues) FROM {{schema}}.workers)
 			GROUP BY d.name, d.version
+			UNION ALL
+			SELECT d.name, d.version, format('no worker can run some sagas of %s v%s, such as %s: %s; start a build that has it', d.name, d.version, l.args->>'saga', l.args->'lack'->>'why')
+			FROM lines l JOIN {{schema}}.definitions d ON d.queue = l.args->>'queue'
+			WHERE l.args ? 'lack' AND `+lineForsaken+` AND `+lineWaitedSince+` < now() - $1::interval
 		), cleared AS (
 			UPDATE {{schema}}.alerts SET cleared_at = now()
 			WHERE kind = 'unserved' AND cleared_at IS NULL AND (name, version) NOT IN (SELECT name, version FROM unserved)
 		)
 		INSERT INTO {{schema}}.alerts (kind, name, version, message)
-		SELECT 'unserved', name, version, format('no worker has the code of %s v%s, and %s of its sagas are unfinished; start one that does', name, version, sagas)
-		FROM unserved
+		SELECT 'unserved', name, version, message FROM unserved
 		ON CONFLICT DO NOTHING`, grace)
 }

@@ -29,7 +29,9 @@ type Stored struct {
 	Version  int
 	Checked  bool
 	Revision int64
-	Rows     []machine.Row
+	// DefinitionRevision is that of its definition, in the same snapshot.
+	DefinitionRevision int64
+	Rows               []machine.Row
 	// Damage says why some row could not be read.
 	Damage  string
 	Restore machine.Restore
@@ -62,16 +64,17 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 				(SELECT revision FROM {{schema}}.live WHERE id = a.id), (SELECT revision FROM {{schema}}.ended WHERE id = a.id), -1),
 			s.name, s.version, s.ref, s.checked, s.first_job, s.created_at, s.start_at,
 			coalesce(s.trace, ''), CASE WHEN a.have < 0 THEN s.input END, statement_timestamp(),
-			r.id, r.intact, current_setting('transaction_read_only') = 'on', current_setting('synchronous_standby_names') <> ''
+			r.id, r.intact, current_setting('transaction_read_only') = 'on', current_setting('synchronous_standby_names') <> '',
+			coalesce((SELECT revision FROM {{schema}}.definitions WHERE name = s.name COLLATE "default" AND version = s.version), -1)
 		FROM asked a, LATERAL (SELECT * FROM {{schema}}.sagas WHERE id = a.id OFFSET 0) s, LATERAL (
 			SELECT coalesce(max(id), 0), coalesce(min(intact_until), 'epoch') FROM (
 				SELECT * FROM {{schema}}.restores WHERE confirmed_at IS NULL AND last_saga >= a.id OFFSET 0) lived) r (id, intact)
 		UNION ALL
-		SELECT a.n, false, h.revision, '', 0, '', false, 0, now(), now(), h.change, h.output, statement_timestamp(), 0, now(), false, false
+		SELECT a.n, false, h.revision, '', 0, '', false, 0, now(), now(), h.change, h.output, statement_timestamp(), 0, now(), false, false, 0
 		FROM asked a, LATERAL (SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > a.have OFFSET 0) h`),
 		[]any{ids(sagaIDs), have},
 		[]any{&n, &isOrigin, &found.Revision, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &payload, &clock,
-			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated},
+			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision},
 		func() error {
 			i := n - 1
 			if isOrigin {

@@ -1,6 +1,6 @@
 package store
 
-// Everything that Oxbow's Go code knows about River's tables is in this file.
+// Everything that Oxbow's Go code knows about River's tables is in this file and river_lacks.go.
 // The SQL function insert_sagas writes a saga's first job in the same form.
 
 import (
@@ -164,7 +164,9 @@ func jobSections(writes []*Write, owner string) []section {
 	for _, w := range writes {
 		for i, job := range w.Jobs {
 			queue, more := w.Queue, ""
-			if job.Hold != "" {
+			if job.Lack != nil {
+				queue, more = lackLine(w.Queue, job.Lack)
+			} else if job.Hold != "" {
 				queue, more = heldQueue(job.Hold, w.Queue), `,"queue":"`+w.Queue+`","held":"`+job.Hold+`"`
 			}
 			if job.Once {

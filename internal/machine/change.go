@@ -45,6 +45,8 @@ type Job struct {
 	Hold string
 	// HoldUntil, if set, is the step's deadline, which ends the hold.
 	HoldUntil Instant
+	// Lack, if set, means that the job is held for another build, and not for a service.
+	Lack *Lack
 	// Once marks a held call that cannot be sent twice, and so makes a costly trial.
 	Once bool
 }

@@ -99,7 +99,7 @@ func (m *move) contradiction(r *Record, e Answered, kind EntryKind) string {
 		return "it was settled as done, and is now reported refused"
 	case r.ID == saga.FinallyStep || m.node(r).Kind == saga.KindNoUndo && kind == EntryLate:
 		// Finally has no result, and two reads may well differ.
-	case !payload.Equal(m.output(r.ID), e.Output):
+	case !m.node(r).Output.Equal(m.output(r.ID), e.Output):
 		return "it is reported done again with a different result, so it may have happened twice"
 	}
 	return ""

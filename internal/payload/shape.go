@@ -2,6 +2,7 @@ package payload
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -21,6 +22,8 @@ type Shape struct {
 	Key    *Shape  `json:"key,omitempty"`
 	Elem   *Shape  `json:"elem,omitempty"`
 	Length int     `json:"length,omitempty"`
+	// Zero is how a value that encodes itself spells its zero. [Union] fills it in.
+	Zero json.RawMessage `json:"zero,omitempty"`
 	// Ref is an index into the outermost shape's Shared, which holds the types
 	// that are recursive or used more than once.
 	Ref    int      `json:"ref,omitempty"`

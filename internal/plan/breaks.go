@@ -4,23 +4,22 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // Breaks lists the changes from stored, an earlier plan of the same name and
-// version, that sagas under way could not follow. New fields and changes of
-// timing, policy, probe, service or concurrency are not among them.
-func (p *Plan) Breaks(stored *Plan) []string {
-	var d differences
-	d.shapes("the input", stored.Input, p.Input)
+// version, that sagas under way could not follow. New fields, a shape that the
+// version has had, and changes of timing, policy, probe, service or concurrency
+// are not among them.
+func (p *Plan) Breaks(stored *Plan, had Shapes) []string {
+	d := differences(had.breaks("", "the input", stored.Input, p.Input))
 	d.presence("Locks", stored.LockTTL > 0, p.LockTTL > 0)
 	d.presence("Finally", stored.Finally != nil, p.Finally != nil)
 
 	sameSteps := true
 	for was := range stored.Steps() {
 		if now := p.Named(was.Name); now != nil {
-			d.step(was, now)
+			d.step(was, now, had)
 		} else if was.Name != saga.FinallyStep {
 			d.add("step %q was removed", was.Name)
 			sameSteps = false
@@ -50,7 +49,7 @@ func (d *differences) presence(what string, was, now bool) {
 	}
 }
 
-func (d *differences) step(was, now *Node) {
+func (d *differences) step(was, now *Node, had Shapes) {
 	step := fmt.Sprintf("step %q", now.Name)
 	if was.Kind != now.Kind {
 		d.add("%s was %s and is now %s", step, was.Kind, now.Kind)
@@ -65,7 +64,7 @@ func (d *differences) step(was, now *Node) {
 		value = "the items of "
 	default:
 	}
-	d.shapes(value+step, was.Output, now.Output)
+	*d = append(*d, had.breaks(now.Name, value+step, was.Output, now.Output)...)
 }
 
 func outline(nodes []saga.PlanNode) string {
@@ -79,8 +78,4 @@ func outline(nodes []saga.PlanNode) string {
 		}
 	}
 	return strings.Join(parts, ", ")
-}
-
-func (d *differences) shapes(what string, was, now *payload.Shape) {
-	*d = append(*d, payload.Breaks(what, was, now)...)
 }

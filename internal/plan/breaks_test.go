@@ -24,8 +24,8 @@ func TestChangesOfStepsBreakAVersion(t *testing.T) {
 		`Finally was added`:                                          of(a, b, c).Finally(finally),
 		`the steps were arranged as [a, b, c] and are now [parallel(a, b), c]`: of(saga.Parallel(a, b), c),
 	} {
-		require.Equal(t, []string{want}, planOf(t, after).Breaks(before))
-		require.Len(t, before.Breaks(planOf(t, after)), 1, "the reverse of: "+want)
+		require.Equal(t, []string{want}, planOf(t, after).Breaks(before, nil), nil)
+		require.Len(t, before.Breaks(planOf(t, after), nil), 1, "the reverse of: "+want)
 	}
 }
 
@@ -33,7 +33,7 @@ func TestTuningBreaksNothing(t *testing.T) {
 	before := of(hold("a").Delay(1), saga.ForEach("each", twice, look("b"))).Locks(1, keys)
 	tuned := hold("a").Delay(2).Timeout(3).Deadline(4).KeyTTL(5).Retry(saga.Policy{MaxAttempts: 6}).Service("s").UndoByKey(byKey).Probe(give[int, *int])
 	after := of(tuned, saga.Concurrency(7, saga.ForEach("each", twice, look("b")))).Locks(8, keys).Deadline(9)
-	require.Empty(t, planOf(t, after).Breaks(planOf(t, before)))
+	require.Empty(t, planOf(t, after).Breaks(planOf(t, before), nil), nil)
 }
 
 func carrying[T any](t *testing.T) *plan.Plan {
@@ -56,15 +56,15 @@ func TestFieldsMayBeAddedButNotRemovedOrRetyped(t *testing.T) {
 		Cents int
 		Parts map[string][]*struct{ Cents float64 }
 	}
-	require.Empty(t, carrying[grown](t).Breaks(carrying[first](t)))
+	require.Empty(t, carrying[grown](t).Breaks(carrying[first](t), nil), nil)
 	require.Equal(t, []string{
 		`Note in the input was removed`, `Note in the output of step "a" was removed`,
 		`Note in the signal of step "b" was removed`, `[].Note in the items of step "c" was removed`,
-	}, carrying[first](t).Breaks(carrying[grown](t)))
+	}, carrying[first](t).Breaks(carrying[grown](t), nil), nil)
 	require.Equal(t, []string{
 		`Parts[][].Cents in the input was a whole number (int64) and is now a number (float64)`, `Parts[][].Parts in the input was removed`,
-	}, carrying[retyped](t).Breaks(carrying[first](t))[:2])
-	require.NotEmpty(t, carrying[map[int]int](t).Breaks(carrying[map[string]int](t)))
-	require.NotEmpty(t, carrying[int](t).Breaks(carrying[*int](t)))
-	require.NotEmpty(t, carrying[int32](t).Breaks(carrying[int64](t)))
+	}, carrying[retyped](t).Breaks(carrying[first](t), nil)[:2])
+	require.NotEmpty(t, carrying[map[int]int](t).Breaks(carrying[map[string]int](t), nil), nil)
+	require.NotEmpty(t, carrying[int](t).Breaks(carrying[*int](t), nil), nil)
+	require.NotEmpty(t, carrying[int32](t).Breaks(carrying[int64](t), nil), nil)
 }

@@ -61,7 +61,7 @@ func newRig(t *testing.T) *rig {
 // serve starts the engine with the first plan, and holds later ones to it.
 func (r *rig) serve(ctx context.Context, described *saga.Plan, maxAttempts int) (err error) {
 	if r.worker != nil {
-		if breaks := plan.New(described).Breaks(plan.New(r.plan)); len(breaks) > 0 || described.Name != r.plan.Name || described.Version != r.plan.Version {
+		if breaks := plan.New(described).Breaks(plan.New(r.plan), nil); len(breaks) > 0 || described.Name != r.plan.Name || described.Version != r.plan.Version {
 			return fmt.Errorf("setup must return the same saga each time, but this is %q v%d after %q v%d %s",
 				described.Name, described.Version, r.plan.Name, r.plan.Version, strings.Join(breaks, "; "))
 		}

@@ -1,4 +1,4 @@
--- A setting is null until a worker of this release has served the definition.
+-- A setting is null for a definition that only release 0.1.0 has served.
 ALTER TABLE {{schema}}.definitions
     -- Rises when the plan or a setting changes.
     ADD COLUMN revision      bigint  NOT NULL DEFAULT 0,
@@ -38,6 +38,15 @@ CREATE TABLE {{schema}}.builds (
     seen_at timestamptz NOT NULL DEFAULT now(),
     PRIMARY KEY (queue, build)
 );
+
+-- The applications that have a hook for alerts, each known by its sagas' names.
+CREATE TABLE {{schema}}.receivers (
+    id      text        PRIMARY KEY,
+    names   text[]      NOT NULL,
+    seen_at timestamptz NOT NULL DEFAULT now()
+);
+-- The one that was told of the raise, and so is owed the clear.
+ALTER TABLE {{schema}}.notices ADD COLUMN receiver text;
 
 -- The version for a request that names none: the highest that a worker serves
 -- or, with none up, the one that was served last. It runs as its owner, so that

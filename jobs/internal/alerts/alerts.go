@@ -1,7 +1,7 @@
 // Package alerts tells people what the engine has recorded in the alerts table.
 //
 // Every started client routes: it logs new alerts and gives each a notice, its
-// own or a group's. Only clients with a hook deliver notices, each attempt as a
+// own or a group's. Clients with a hook deliver the notices that are theirs, each attempt as a
 // River unique job. The notice's row says what is owed, so a job may be lost.
 package alerts
 
@@ -69,7 +69,7 @@ func (s *service) setup(host *engine.Host, cfg *river.Config) {
 	river.AddWorker(cfg.Workers, river.WorkFunc(s.courier.work))
 	if s.hook != nil {
 		// River's own poll covers for a notification that does not arrive.
-		cfg.Queues[queue] = river.QueueConfig{MaxWorkers: hooksAtOnce, FetchPollInterval: 4 * s.timing.Poll}
+		cfg.Queues[s.courier.queue()] = river.QueueConfig{MaxWorkers: hooksAtOnce, FetchPollInterval: 4 * s.timing.Poll}
 	}
 }
 
@@ -89,11 +89,10 @@ func (s *service) run(ctx context.Context, host *engine.Host) {
 		host.Every(ctx, 20*s.timing.Poll, "pruning alerts", func(ctx context.Context) error { return prune(ctx, host) })
 	})
 	host.Every(ctx, s.timing.Poll, "passing on alerts", func(ctx context.Context) error {
-		err := s.route(ctx, host)
-		if s.hook != nil {
-			err = errors.Join(err, s.courier.dispatch(ctx))
+		if s.hook == nil {
+			return s.route(ctx, host)
 		}
-		return err
+		return errors.Join(s.courier.announce(ctx), s.route(ctx, host), s.courier.dispatch(ctx))
 	})
 }
 
@@ -131,7 +130,7 @@ func prune(ctx context.Context, host *engine.Host) error {
 		host.Logger.Error("gave up delivering an alert that cleared long ago; close it in the pager by hand", "key", key)
 	}
 	for pruned := batch; err == nil && pruned == batch; {
-		pruned, err = host.Store.PruneAlerts(ctx, host.Engine.Config().Retention, batch)
+		pruned, err = host.Store.PruneAlerts(ctx, batch)
 	}
 	return err
 }

@@ -17,8 +17,6 @@ import (
 )
 
 const (
-	// queue is fetched from only by processes that have a hook.
-	queue       = "alerts"
 	hooksAtOnce = 10
 	// stopGrace is how long a call may go on after Stop, and cancelGrace how long
 	// it has to return once cancelled.
@@ -40,14 +38,16 @@ type verdict struct {
 // courier delivers notices for one start of a client.
 type courier struct {
 	*service
-	host    *engine.Host
-	backoff store.Backoff
-	calls   context.Context
-	cancel  context.CancelFunc
+	host      *engine.Host
+	receiver  store.Receiver
+	announced time.Time
+	backoff   store.Backoff
+	calls     context.Context
+	cancel    context.CancelFunc
 }
 
 func newCourier(s *service, host *engine.Host) *courier {
-	c := &courier{service: s, host: host, backoff: store.Backoff{First: s.timing.Retry, Max: maxBackoff}}
+	c := &courier{service: s, host: host, receiver: receiverOf(host), backoff: store.Backoff{First: s.timing.Retry, Max: maxBackoff}}
 	c.calls, c.cancel = context.WithCancel(context.Background())
 	return c
 }
@@ -72,14 +72,14 @@ func (d delivery) Hooks() []rivertype.Hook {
 // dispatch gives each delivery that is due a job, unless it has one. That also
 // replaces the job of a worker that died, once the engine has deleted it.
 func (c *courier) dispatch(ctx context.Context) error {
-	due, now, err := c.host.Store.DueNotices(ctx, 10*hooksAtOnce)
+	due, now, err := c.host.Store.DueNotices(ctx, c.receiver.ID, silentPolls*c.timing.Poll, 10*hooksAtOnce)
 	if err != nil || len(due) == 0 {
 		return err
 	}
 	jobs := make([]river.InsertManyParams, len(due))
 	for i, args := range due {
 		jobs[i] = river.InsertManyParams{
-			Args: &delivery{args, now}, InsertOpts: &river.InsertOpts{Queue: queue, UniqueOpts: river.UniqueOpts{ByArgs: true}},
+			Args: &delivery{args, now}, InsertOpts: &river.InsertOpts{Queue: c.queue(), UniqueOpts: river.UniqueOpts{ByArgs: true, ByQueue: true}},
 		}
 	}
 	ctx, cancel := context.WithTimeout(ctx, store.RoundTrip)
@@ -98,7 +98,7 @@ func (c *courier) work(ctx context.Context, job *river.Job[delivery]) error {
 
 func (c *courier) deliver(ctx context.Context, job store.NoticeArgs) error {
 	db := c.host.Store
-	alert, err := db.BeginDelivery(ctx, job, c.backoff)
+	alert, err := db.BeginDelivery(ctx, job, c.receiver.ID, c.backoff)
 	if alert == nil {
 		return err
 	}

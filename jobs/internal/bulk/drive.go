@@ -106,11 +106,11 @@ func act(ctx context.Context, e *engine.Engine, turn *store.BulkTurn, story *eng
 }
 
 // Tidy completes the results of stopped actions, and prunes previews and actions
-// that ended more than retention ago.
-func Tidy(ctx context.Context, db *store.Store, retention time.Duration) error {
+// that ended longer ago than every definition's retention.
+func Tidy(ctx context.Context, db *store.Store) error {
 	err := db.SettleStoppedBulks(ctx)
 	for more := true; more && err == nil; {
-		more, err = db.PruneBulks(ctx, retention)
+		more, err = db.PruneBulks(ctx)
 	}
 	return err
 }

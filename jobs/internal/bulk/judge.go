@@ -49,7 +49,7 @@ var errPastPivot = fmt.Errorf("%w: the saga is past its point of no return, so i
 // then, which is the one that lists and groups showed.
 func Judge(story *engine.Story, revision int64, action string) (machine.Choice, error) {
 	if story == nil {
-		return machine.Choice{}, fmt.Errorf("%w: the saga does not exist, or has been pruned", machine.ErrNotFound)
+		return machine.Choice{}, fmt.Errorf("%w: the saga does not exist, has been pruned, or has a plan that this build cannot read", machine.ErrNotFound)
 	}
 	choice, err := choose(story.AsOf(revision), action)
 	if action == Cancel {

@@ -76,7 +76,7 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 		done()
 		decision.Unserved = !served
 	case at.choice.NeedsOutput && len(decision.Output) > 0:
-		if err = e.checkPayload(ctx, at.def, at.choice.Step, "output", decision.Output, e.cfg.Limits.Output, "Output"); err == nil {
+		if err = e.checkPayload(ctx, at.def, at.choice.Step, "output", decision.Output, at.def.limits.Output, "Output"); err == nil {
 			shape := at.def.plan.Node(at.choice.Step).Output
 			at.secrets, err = append(at.secrets, shape.Secrets(decision.Output)...), CheckFilled(shape, decision.Output, allowEmpty)
 		}
@@ -143,7 +143,7 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	}
 	if answer.Outcome != saga.OutcomeDone || undo || step == saga.FinallyStep {
 		answer.Output = nil
-	} else if err := e.checkPayload(ctx, at.def, step, "output", answer.Output, e.cfg.Limits.Output, "Output"); err != nil {
+	} else if err := e.checkPayload(ctx, at.def, step, "output", answer.Output, at.def.limits.Output, "Output"); err != nil {
 		return err
 	}
 	answer.Message, answer.Code = payload.Clean(payload.Hide(answer.Message, at.secrets)), payload.CleanCode(answer.Code)
@@ -190,7 +190,7 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, v
 	if err != nil {
 		return err
 	}
-	if err := e.checkPayload(ctx, def, name, "signal", value, e.cfg.Limits.Signal, "Signal"); err != nil {
+	if err := e.checkPayload(ctx, def, name, "signal", value, def.limits.Signal, "Signal"); err != nil {
 		return err
 	}
 	if at.late == nil {
@@ -203,7 +203,7 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, v
 		return err
 	case first == nil || first.Payload == nil:
 		return cmp.Or(at.late, fmt.Errorf("%w: the wait for %s expired first", machine.ErrTooLate, name))
-	case !payload.Equal(first.Payload, value):
+	case !def.plan.Node(name).Output.Equal(first.Payload, value):
 		return fmt.Errorf("%w: the signal %s has already arrived with another payload, which stands", machine.ErrConflict, name)
 	}
 	return db.Flush(ctx, conn)

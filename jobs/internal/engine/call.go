@@ -113,7 +113,7 @@ func (w *worker) vet(l *lane, c *claim, answer saga.Answer) saga.Answer {
 		}
 	}
 	if answer.Message != "" {
-		answer.Message = payload.Clean(payload.Hide(answer.Message, secretsOf(c.task, l.plan, c.state.Input)))
+		answer.Message = payload.Clean(payload.Hide(answer.Message, secretsOf(c.task, w.whole(l), c.state.Input)))
 	}
 	if answer.Code != "" {
 		answer.Code = payload.CleanCode(answer.Code)
@@ -140,6 +140,9 @@ func (w *worker) accept(l *lane, h *handle, c *claim) machine.Answered {
 	if signal.Payload == nil {
 		expired := fmt.Sprintf("no signal came within %v", task.Node.Within)
 		return task.Answer(saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeExpired, Message: expired}, c.at, c.at)
+	}
+	if c.lacks = w.signalLacks(l, task.Node.Name, signal.Payload); c.lacks != "" {
+		return machine.Answered{}
 	}
 	task.Payload = signal.Payload
 	answered := w.call(l, h, c)

@@ -27,6 +27,7 @@ type claim struct {
 	state     *machine.State
 	unchecked bool
 	era       int64
+	lacking
 }
 
 // snoozeLag is how long River may take to write a snooze.
@@ -44,11 +45,13 @@ func (c *claim) snoozes(job machine.Job, now machine.Instant) bool {
 func (c *claim) prepare(h *handle, now machine.Instant) {
 	c.state, c.unchecked, c.era = h.state, h.unchecked, h.era
 	c.wanted, c.task = h.state.Wants(c.job), h.state.Task(c.job, c.at, max(now, c.at))
+	c.findLack(h, max(now, c.at))
 }
 
 // lane is one definition's share of the worker.
 type lane struct {
 	*definition
+	build  *build
 	slots  chan struct{}
 	paused atomic.Bool
 	// echo repeats the last wake-up, for enqueues that followed it in silence.

@@ -34,6 +34,8 @@ type Config struct {
 	Extensions []Extension
 	// BeforeCall runs between a job's claim being saved and its handler's call.
 	BeforeCall func(*machine.Task)
+
+	choseRetention, choseAuditRetention bool
 }
 
 // Limits is jobs.Limits.
@@ -53,6 +55,7 @@ func (c Config) withDefaults() Config {
 	c.Logger = cmp.Or(c.Logger, slog.Default())
 	// River has no bound across queues, so many definitions each get fewer.
 	c.Workers = cmp.Or(c.Workers, min(max(6400/max(len(c.Sagas), 1), 100), 1600))
+	c.choseRetention, c.choseAuditRetention = c.Retention != 0, c.AuditRetention != 0
 	c.Retention = cmp.Or(c.Retention, 30*24*time.Hour)
 	c.AuditRetention = cmp.Or(c.AuditRetention, 365*24*time.Hour)
 	c.OverdueAfter = cmp.Or(c.OverdueAfter, time.Hour)
@@ -65,6 +68,13 @@ func (c Config) withDefaults() Config {
 		Lease: cmp.Or(t.Lease, 5*time.Second), Poll: cmp.Or(t.Poll, 100*time.Millisecond), Sweep: cmp.Or(t.Sweep, 20*time.Second),
 	}
 	return c
+}
+
+func (c Config) retention() store.Retention {
+	return store.Retention{
+		Sagas: store.Ask{Keep: c.Retention, Chosen: c.choseRetention},
+		Audit: store.Ask{Keep: c.AuditRetention, Chosen: c.choseAuditRetention},
+	}
 }
 
 // Observer wraps one handler call. The answer's message has no secrets in it.

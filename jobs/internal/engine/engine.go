@@ -68,14 +68,15 @@ func (e *Engine) Config() Config { return e.cfg }
 // Store returns the store on the host's pool, once the schema has been checked.
 func (e *Engine) Store(ctx context.Context) (*store.Store, error) { return e.idle.db, e.ready(ctx) }
 
-// Plan returns a saga's plan. Version 0 is the highest stored.
+// Plan returns a saga's plan, with every field and secret mark of any build.
+// Version 0 is the highest that is served.
 func (e *Engine) Plan(ctx context.Context, name string, version int) (*saga.Plan, error) {
 	if err := e.ready(ctx); err != nil {
 		return nil, err
 	}
 	wr, done := e.borrow()
 	defer done()
-	def, err := e.catalog.find(ctx, wr.db, wr.db.Direct(), name, version)
+	def, err := e.catalog.latest(ctx, wr.db, wr.db.Direct(), name, version)
 	if err != nil {
 		return nil, err
 	}
@@ -142,7 +143,7 @@ func (e *Engine) check(ctx context.Context, db *store.Store, replacePlans bool) 
 	if err := db.NoticeCopy(ctx); err != nil {
 		return err
 	}
-	if err := e.catalog.register(ctx, db, e.cfg.Limits, replacePlans); err != nil {
+	if err := e.catalog.register(ctx, db, e.cfg, replacePlans); err != nil {
 		return err
 	}
 	e.checked.Store(true)

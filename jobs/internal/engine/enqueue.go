@@ -41,7 +41,19 @@ func (e *Engine) checkRequest(ctx context.Context, db *store.Store, conn store.C
 	if err != nil {
 		return insertion{}, err
 	}
-	limits := e.cfg.Limits
+	in, refusal := def.admit(ctx, req)
+	if refusal == nil {
+		return in, nil
+	}
+	// Another build may just have added the field, or raised the limit.
+	if def, err = e.catalog.latest(ctx, db, conn, req.Name, def.plan.Version); err != nil {
+		return insertion{}, err
+	}
+	return def.admit(ctx, req)
+}
+
+func (def *definition) admit(ctx context.Context, req saga.Request) (insertion, error) {
+	limits := def.limits
 	switch {
 	case len(req.Ref) > limits.Ref:
 		return insertion{}, fmt.Errorf("%w: the ref is %d bytes and Limits.Ref is %d; use a shorter one", ErrLimit, len(req.Ref), limits.Ref)
@@ -227,9 +239,14 @@ func (e *Engine) EnqueueMany(ctx context.Context, conn store.Conn, reqs []saga.R
 		reader = db.Direct()
 	}
 	batch := make([]insertion, len(reqs))
+	chosen := map[string]int{}
 	for i, req := range reqs {
+		req.Version = cmp.Or(req.Version, chosen[req.Name])
 		if batch[i], err = e.checkRequest(ctx, db, reader, req); err != nil {
 			return nil, &RequestError{i, err}
+		}
+		if reqs[i].Version == 0 {
+			chosen[req.Name] = batch[i].Version
 		}
 	}
 	enqueue := func(conn store.Conn) (err error) {
@@ -275,9 +292,12 @@ func (e *Engine) enqueueChecked(ctx context.Context, conn store.Conn, batch []in
 		if err != nil {
 			return nil, err
 		}
-		for j, run := range found {
-			i := positions[j]
-			if runs[i] = run; run != nil && !payload.Equal(run.Input, batch[i].Input) {
+		for j, state := range found {
+			if state == nil {
+				continue
+			}
+			i, run := positions[j], state.Run()
+			if runs[i] = run; !batch[i].repeats(state) {
 				clear(runs)
 				runs[i] = run
 				return runs, &RequestError{i, fmt.Errorf("%w: the ref %q already names saga %s with other input; use a new ref", machine.ErrConflict, run.Ref, run.ID)}
@@ -291,23 +311,32 @@ func (e *Engine) enqueueChecked(ctx context.Context, conn store.Conn, batch []in
 	return runs, nil
 }
 
-func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []insertion, ration bool) ([]*saga.Run, error) {
+// repeats reports whether in asks for the input that a saga has.
+func (in insertion) repeats(state *machine.State) bool {
+	shape := in.def.plan.Input
+	if in.Version == state.Plan.Version {
+		shape = state.Plan.Input // read later, so it may have more fields
+	}
+	return payload.EqualAs(state.Plan.Input, state.Input, shape, in.Input)
+}
+
+func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []insertion, ration bool) ([]*machine.State, error) {
 	origins, err := e.idle.insert(ctx, conn, batch, ration)
 	if err != nil {
 		return nil, err
 	}
-	runs := make([]*saga.Run, len(batch))
+	found := make([]*machine.State, len(batch))
 	var taken []int
 	var names, refs []string
 	for i, origin := range origins {
 		if origin.ID != "" {
-			runs[i] = machine.New(batch[i].def.plan, origin).Run()
+			found[i] = machine.New(batch[i].def.plan, origin)
 		} else {
 			taken, names, refs = append(taken, i), append(names, batch[i].Name), append(refs, batch[i].Ref)
 		}
 	}
 	if len(taken) == 0 {
-		return runs, nil
+		return found, nil
 	}
 	ids, err := e.idle.db.Find(ctx, conn, names, refs)
 	if err != nil {
@@ -318,10 +347,8 @@ func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []inse
 		return nil, err
 	}
 	for j, state := range states {
-		if state != nil {
-			runs[taken[j]] = state.Run()
-		}
+		found[taken[j]] = state
 	}
 	// What was found may be a commit that no standby has yet.
-	return runs, e.idle.db.Flush(ctx, conn)
+	return found, e.idle.db.Flush(ctx, conn)
 }

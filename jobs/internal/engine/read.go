@@ -1,18 +1,21 @@
 package engine
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // load reads sagas through conn, past the cache. It gives nil for one that does
-// not exist.
+// not exist and, with an error, for one whose plan it cannot read.
 func (e *Engine) load(ctx context.Context, conn store.Conn, ids ...string) ([]*machine.State, []*store.Stored, error) {
 	db := e.idle.db
 	reads := make([]store.Read, len(ids))
@@ -25,19 +28,23 @@ func (e *Engine) load(ctx context.Context, conn store.Conn, ids ...string) ([]*m
 		return nil, nil, err
 	}
 	e.clock.observe(now, sent)
+	var unreadable error
 	states := make([]*machine.State, len(ids))
 	for i, stored := range loaded {
 		if stored == nil {
 			continue
 		}
-		def, err := e.catalog.find(ctx, db, conn, stored.Name, stored.Version)
-		if err != nil {
+		def, err := e.catalog.of(ctx, db, conn, stored)
+		if errors.Is(err, plan.ErrUnreadable) {
+			unreadable = err
+			continue
+		} else if err != nil {
 			return nil, nil, err
 		}
 		states[i] = machine.New(def.plan, stored.Origin)
 		stored.FoldInto(states[i])
 	}
-	return states, loaded, nil
+	return states, loaded, unreadable
 }
 
 // normalID spells a saga's ID as it is stored.
@@ -116,7 +123,7 @@ type Story struct {
 	origin machine.Origin
 }
 
-// Stories reads sagas with their histories. It gives nil for one that does not exist.
+// Stories reads sagas with their histories. It gives nil for one that does not exist or cannot be read.
 func (e *Engine) Stories(ctx context.Context, ids ...string) ([]*Story, error) {
 	if err := e.ready(ctx); err != nil {
 		return nil, err
@@ -131,6 +138,9 @@ func (e *Engine) StoriesIn(ctx context.Context, conn store.Conn, ids []string) (
 		spelled[i] = store.ID(id).String()
 	}
 	states, stored, err := e.load(ctx, conn, spelled...)
+	if errors.Is(err, plan.ErrUnreadable) {
+		err = nil // it must not hold up the others
+	}
 	stories, now := make([]*Story, len(states)), e.clock.now()
 	for i, state := range states {
 		if state != nil {
@@ -148,7 +158,8 @@ func (e *Engine) Story(ctx context.Context, id string) (*Story, error) {
 		return nil, err
 	}
 	if stories[0] == nil {
-		return nil, notFound(id)
+		_, why := e.Get(ctx, id)
+		return nil, cmp.Or(why, notFound(id))
 	}
 	return stories[0], nil
 }

@@ -51,23 +51,27 @@ func (w *worker) workStep(_ context.Context, job *river.Job[store.StepArgs]) err
 	}
 	l.slots <- struct{}{}
 	defer func() { <-l.slots }()
-	h := w.writer.acquire(job.Args.Saga)
-	defer w.writer.release(h)
-
 	c := &claim{job: job.ID, at: machine.At(*job.AttemptedAt), fetched: true, heldBy: job.Args.Held, trial: job.Args.Trial}
-	first := &request{fresh: true, then: func(h *handle) { c.prepare(h, w.Engine.clock.now()) }}
+	var first machine.Event
 	if job.Attempt > 1 {
 		// Someone revived the row, and the claim before this one never reported.
-		first.event = machine.Lost{Job: job.ID}
+		first = machine.Lost{Job: job.ID}
 	}
-	if !w.submit(h, first) {
-		return nil
-	}
-	if until := w.run(l, h, c); until != 0 {
+	if until := w.runQueued(l, job.Args.Saga, c, first); until != 0 {
 		// River adds this to the process's clock, so measure it by the same.
 		return river.JobSnooze(max(time.Until(until.Time()), 0))
 	}
 	return nil
+}
+
+// runQueued is run for a job that has waited, so the saga is read first. The event may be nil.
+func (w *worker) runQueued(l *lane, sagaID string, c *claim, first machine.Event) (snoozeUntil machine.Instant) {
+	h := w.writer.acquire(sagaID)
+	defer w.writer.release(h)
+	if !w.submit(h, &request{fresh: true, event: first, then: func(h *handle) { c.prepare(h, w.Engine.clock.now()) }}) {
+		return 0
+	}
+	return w.run(l, h, c)
 }
 
 // workNudge makes a step that waits for a signal or for locks look again.
@@ -87,12 +91,18 @@ func (w *worker) workNudge(_ context.Context, job *river.Job[store.NudgeArgs]) e
 	if !w.submit(h, &request{fresh: true, then: func(h *handle) {
 		damaged = h.state.Damaged()
 		c.state, c.task = h.state, h.state.Woken(job.Args.Step, max(w.Engine.clock.now(), c.at))
+		c.lacks = h.lacks()
 	}}) {
 		return nil
 	}
 	answer := &request{from: c}
 	if c.task != nil {
-		answer.event = w.perform(l, h, c)
+		if c.lacks == "" {
+			answer.event = w.perform(l, h, c)
+		}
+		if c.lacks != "" { // perhaps found in the signal
+			answer.event = w.leave(l, c, job.Args.Step)
+		}
 	} else if damaged {
 		answer.event = machine.Ticked{} // any event parks it
 	}

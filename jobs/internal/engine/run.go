@@ -44,10 +44,13 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 	if !c.wanted {
 		return true
 	}
-	declined := machine.Declined{Job: c.job, Broken: w.checkInput(l, c)}
+	declined := machine.Declined{Job: c.job, Broken: c.checkInput()}
 	finish := func(event machine.Event) bool {
 		req.event = event
 		return w.submit(h, req)
+	}
+	if c.lacks != "" && declined.Broken == "" {
+		return finish(w.leave(l, c, ""))
 	}
 	if c.task == nil || declined.Broken != "" || w.stopping.Load() {
 		return finish(declined)
@@ -85,13 +88,17 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 		alive := w.refresh(h, c, again)
 		// A service's limits were not consulted about a call this late.
 		stale := c.task != nil && !c.task.Solo && uptime()-admitted > time.Second
-		if !alive || c.task == nil || stale || w.stopping.Load() {
+		if !alive || c.task == nil || c.lacks != "" || stale || w.stopping.Load() {
 			pass(saga.Answer{Outcome: saga.OutcomePostponed})
 			return alive && finish(declined)
 		}
 	}
 
 	answered := w.perform(l, h, c)
+	if c.lacks != "" { // found in a signal
+		pass(saga.Answer{Outcome: saga.OutcomePostponed})
+		return finish(w.leave(l, c, ""))
+	}
 	if answered.Interrupted {
 		pass(saga.Answer{Outcome: saga.OutcomePostponed})
 	} else {
@@ -122,21 +129,13 @@ func (w *worker) refresh(h *handle, c *claim, req *request) bool {
 	}
 }
 
-// checkInput says why input that came in through SQL does not fit the saga.
-func (w *worker) checkInput(l *lane, c *claim) string {
+// checkInput says why input that came in through SQL fits no build of the saga.
+func (c *claim) checkInput() string {
 	if !c.unchecked || c.task != nil && c.task.Step == saga.FinallyStep {
 		return ""
 	}
-	err := l.plan.Input.Check(c.state.Input)
+	err := c.state.Plan.Input.Check(c.state.Input)
 	if err == nil {
-		return ""
-	}
-	// A newer deploy of this version may have added the field.
-	var stored *definition
-	if !w.persist(c.state.ID, func() (err error) {
-		stored, err = w.Engine.catalog.findStored(w.alive, w.Store, w.Store.Brief(), l.plan.Name, l.plan.Version)
-		return err
-	}) || stored.plan.Input.Check(c.state.Input) == nil {
 		return ""
 	}
 	return payload.Clean("the input does not fit the saga: " + err.Error() + "; cancel the saga and enqueue it again under a new ref")

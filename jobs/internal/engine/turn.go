@@ -84,11 +84,11 @@ func (wr *writer) read(h *handle, fresh bool) error {
 	case stored == nil || stored.Revision < 0:
 		h.state = nil
 		return notFound(h.id)
-	case stored.Revision < read.Have:
+	case stored.Revision < read.Have, read.Have != store.FromStart && stored.DefinitionRevision != h.def.revision:
 		h.state = nil
 		return wr.read(h, true)
 	case read.Have == store.FromStart:
-		def, err := wr.engine.catalog.find(wr.ctx, wr.db, wr.db.Brief(), stored.Name, stored.Version)
+		def, err := wr.engine.catalog.of(wr.ctx, wr.db, wr.db.Brief(), stored)
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -33,6 +34,8 @@ func (w *worker) startUpkeep() {
 	loop(timing.Lease/5, nil, "resuming restored sagas", w.resumeVindicated)
 	loop(timing.Sweep/10, nil, "sweeping live sagas", w.sweep)
 	loop(min(timing.Sweep/4, max(w.cfg.Retention, timing.Poll)), nil, "pruning", w.prune)
+	loop(2*timing.Poll, nil, "taking jobs that other builds have left", w.takeLeft)
+	loop(timing.Sweep/4, nil, "stating builds and retention", func(ctx context.Context) error { return w.stateBuilds(ctx, timing.Sweep/8) })
 	loop(timing.Lease, nil, "watching the pool", w.poolWatch())
 	for _, extension := range w.cfg.Extensions {
 		w.upkeep.Go(func() { extension.Run(ctx, &w.Host) })
@@ -68,13 +71,13 @@ func (w *worker) tell(sagaID string, event machine.Event) error {
 }
 
 func (w *worker) soundAlarms(ctx context.Context) error {
+	var trouble error
 	for {
 		due, err := w.Store.TakeAlarms(ctx, repairBatch)
-		if err == nil {
-			err = inParallel(ctx, due, func(id string) error { return w.tell(id, machine.Ticked{}) })
-		}
-		if err != nil || len(due) < repairBatch {
-			return err
+		// A saga that cannot be told comes round again, and holds up no other.
+		trouble = cmp.Or(inParallel(ctx, due, func(id string) error { return w.tell(id, machine.Ticked{}) }), trouble)
+		if err != nil || len(due) < repairBatch || ctx.Err() != nil {
+			return cmp.Or(err, trouble)
 		}
 	}
 }
@@ -133,7 +136,7 @@ func (w *worker) sweep(ctx context.Context) error {
 		return err
 	}
 	var repairErr error
-	err := w.Store.Sweep(ctx, w.cfg.OverdueAfter, func(findings []store.Finding) {
+	err := w.Store.Sweep(ctx, func(findings []store.Finding) {
 		err := inParallel(ctx, findings, func(f store.Finding) error {
 			for _, job := range f.Missing {
 				w.Logger.Warn("a saga's job has gone; replacing it", "saga_id", f.Saga, "job", job)
@@ -141,28 +144,25 @@ func (w *worker) sweep(ctx context.Context) error {
 					return err
 				}
 			}
-			if !f.Overdue {
+			if f.OverdueAfter == 0 {
 				return nil
 			}
-			return w.tell(f.Saga, machine.Ticked{OverdueAfter: w.cfg.OverdueAfter})
+			return w.tell(f.Saga, machine.Ticked{OverdueAfter: f.OverdueAfter})
 		})
 		if err != nil {
 			repairErr = err
 		}
 	})
 	return errors.Join(err, repairErr, w.Store.RepairSignals(ctx), w.Store.RepairLocks(ctx),
-		w.Store.WatchUnserved(ctx, every*3/2), w.watchSnapshots(ctx, 3*every))
+		w.Store.WatchUnserved(ctx, w.cfg.Timing.unservedAfter()), w.watchSnapshots(ctx, 3*every))
 }
 
-func (w *worker) prune(ctx context.Context) error {
-	drain := func(prune func(context.Context, time.Duration, int) (bool, error), retention time.Duration) error {
-		for {
-			if full, err := prune(ctx, retention, repairBatch); err != nil || !full {
-				return err
-			}
-		}
+// prune goes by the retention that is stored with each definition, and not by this process's.
+func (w *worker) prune(ctx context.Context) (err error) {
+	for full := true; full && err == nil; {
+		full, err = w.Store.PruneAudit(ctx, repairBatch)
 	}
-	return errors.Join(drain(w.Store.Prune, w.cfg.Retention), drain(w.Store.PruneAudit, w.cfg.AuditRetention))
+	return errors.Join(err, w.Store.Prune(ctx, repairBatch))
 }
 
 func (w *worker) watchSnapshots(ctx context.Context, tooOld time.Duration) error {

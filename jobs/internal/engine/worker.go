@@ -82,7 +82,7 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 	}
 	w.writer = newWriter(w.alive, e, w.Store, w)
 	for _, def := range e.catalog.sorted {
-		l := &lane{definition: def, slots: make(chan struct{}, e.cfg.Workers)}
+		l := &lane{definition: def, build: w.newBuild(def), slots: make(chan struct{}, e.cfg.Workers)}
 		l.echo = time.AfterFunc(0, func() { w.driver.Deliver(store.WakeTopic, store.WakePayload(def.queue)) })
 		w.lanes[def.queue] = l
 		w.queues = append(w.queues, def.queue)

@@ -103,6 +103,7 @@ type handle struct {
 	state     *machine.State
 	def       *definition
 	unchecked bool
+	reading   reading
 	era       int64
 	// replicated means that the last read found commits waiting for a standby.
 	replicated bool

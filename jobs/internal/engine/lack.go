@@ -1,0 +1,201 @@
+package engine
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/internal/batch"
+)
+
+// Builds of one version may differ in their fields and handlers. A worker calls
+// nothing for a saga that it cannot read whole: it adds its build to those that
+// the job names, and any other may take it. So each build tries a job once.
+
+// build is what a lane knows of being one build among others.
+type build struct {
+	id string
+	// waiting counts the jobs claimed from lines that have no slot yet.
+	waiting atomic.Int64
+	// reads lets calls that fail together share a look at the stored definition.
+	reads batch.Group[struct{}, *definition]
+}
+
+func (w *worker) newBuild(def *definition) *build {
+	encoded, _ := json.Marshal(def.own.Plan) // it has just been stored
+	b := &build{id: fmt.Sprintf("%.8x", sha256.Sum256(encoded))}
+	b.reads.Run = func(asks []struct{}) ([]*definition, error) {
+		ctx, cancel := context.WithTimeout(w.alive, storedFor)
+		defer cancel()
+		latest, err := w.Engine.catalog.latest(ctx, w.Store, w.Store.Direct(), def.own.Name, def.own.Version)
+		return slices.Repeat([]*definition{latest}, len(asks)), err
+	}
+	return b
+}
+
+// whole returns l's plan with the fields and secret marks of every build, even
+// one that started during the call. In an outage it is the last one known.
+func (w *worker) whole(l *lane) *plan.Plan {
+	if latest, err := l.build.reads.Do(struct{}{}, 0); err == nil {
+		return latest.plan
+	}
+	return w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan
+}
+
+// reading is what has been found out about one state's values.
+type reading struct {
+	state *machine.State
+	lacks string
+	// outputs holds the first byte of each that was found whole.
+	outputs map[*byte]bool
+}
+
+// lacks says what h's saga holds that this build would drop. It runs in the saga's turn.
+func (h *handle) lacks() string {
+	def, r := h.def, &h.reading
+	if def.own == nil {
+		return ""
+	}
+	if r.state != h.state {
+		*r = reading{state: h.state}
+		r.lacks = lacksField(def.own.Input, def.plan.Input, h.state.Input, "the input")
+		if r.lacks != "" && h.unchecked && def.plan.Input.Check(h.state.Input) != nil {
+			r.lacks = "" // no build would do, so checkInput sticks it
+		}
+	}
+	if r.lacks != "" || !def.wider {
+		return r.lacks
+	}
+	if r.outputs == nil {
+		r.outputs = map[*byte]bool{}
+	}
+	for id, output := range h.state.Outputs() {
+		name := address.Name(id)
+		if len(output) == 0 || r.outputs[&output[0]] || def.own.Named(name) == nil {
+			continue
+		}
+		if r.lacks = lacksField(def.own.Named(name).Output, def.plan.Named(name).Output, output, "the result of step "+name); r.lacks != "" {
+			break
+		}
+		r.outputs[&output[0]] = true
+	}
+	return r.lacks
+}
+
+func lacksField(own, whole *payload.Shape, value []byte, what string) string {
+	if field := own.Lacks(whole, value); field != "" {
+		return payload.Clean("the field " + field + " in " + what)
+	}
+	return ""
+}
+
+// findLack sets c.lacks if this build may not carry out c. It runs in the saga's turn.
+func (c *claim) findLack(h *handle, now machine.Instant) {
+	c.lacks = h.state.LacksHandler(c.job, now)
+	if c.lacksHandler = c.lacks != ""; !c.lacksHandler && c.task != nil {
+		c.lacks = h.lacks()
+	}
+}
+
+// signalLacks is lacks for a signal, which may be newer than all that the saga's state knows.
+func (w *worker) signalLacks(l *lane, step string, signal []byte) string {
+	own, what := l.own.Named(step).Output, "the signal "+step
+	if own.Lacks(nil, signal) == "" {
+		return ""
+	}
+	return lacksField(own, w.whole(l).Named(step).Output, signal, what)
+}
+
+// leave returns the event that leaves c to another build.
+func (w *worker) leave(l *lane, c *claim, woken string) machine.Event {
+	if c.lacksHandler && c.forsaken {
+		// Unlike a field's value, a handler's work can be done by a person.
+		return machine.Declined{Job: c.job, Broken: fmt.Sprintf(
+			"no worker has had %s for %v; deploy a build that has it and retry, or find out what happened and decide by hand", c.lacks, w.cfg.OverdueAfter)}
+	}
+	builds := append(slices.Clone(c.triedBy), l.build.id)
+	slices.Sort(builds)
+	return machine.Lacking{Job: c.job, Woken: woken, Lack: machine.Lack{
+		Why: "this saga needs " + c.lacks, Builds: slices.Compact(builds), Handler: c.lacksHandler, ReleasedBy: c.heldBy, Trial: c.trial,
+	}}
+}
+
+// unservedAfter is how long sagas may go without a worker that can run them before that is an alert.
+func (t Timing) unservedAfter() time.Duration { return t.Sweep * 3 / 2 }
+
+// takeLeft claims the jobs that other builds have left, and those whose handler
+// has been waited for long enough.
+func (w *worker) takeLeft(ctx context.Context) error {
+	if len(w.lanes) == 0 {
+		return nil
+	}
+	lines, err := w.Store.LackLines(ctx, w.cfg.Timing.unservedAfter())
+	for _, line := range lines {
+		switch l := w.lanes[line.Queue]; {
+		case l == nil || l.paused.Load():
+		case !slices.Contains(line.Lack.Builds, l.build.id):
+			err = errors.Join(err, w.takeFrom(ctx, l, line, 0))
+		case line.Forsaken && line.Lack.Handler:
+			err = errors.Join(err, w.takeFrom(ctx, l, line, w.cfg.OverdueAfter))
+		}
+	}
+	return err
+}
+
+func (w *worker) takeFrom(ctx context.Context, l *lane, line store.LackLine, waited time.Duration) error {
+	// At least one, or a worker that River keeps full would never get to them.
+	room := max(cap(l.slots)-len(l.slots), 1) - int(l.build.waiting.Load())
+	if room <= 0 || !w.lease.sound() || !w.enter() {
+		return nil
+	}
+	defer w.busy.Done()
+	jobs, err := w.Store.ClaimLacking(ctx, line.Name, w.ID, waited, room)
+	for _, job := range jobs {
+		if !w.held.add(job.ID) {
+			continue
+		}
+		c := &claim{job: job.ID, at: machine.At(job.Claimed), heldBy: job.Lack.ReleasedBy, trial: job.Lack.Trial}
+		c.triedBy, c.forsaken = job.Lack.Builds, waited > 0
+		l.build.waiting.Add(1)
+		w.busy.Go(func() {
+			l.slots <- struct{}{}
+			defer func() { <-l.slots }()
+			l.build.waiting.Add(-1)
+			w.runQueued(l, job.Saga, c, nil)
+		})
+	}
+	return err
+}
+
+// stateBuilds repeats which builds this worker runs, and how long it wants their records kept.
+func (w *worker) stateBuilds(ctx context.Context, fresh time.Duration) error {
+	if len(w.lanes) == 0 {
+		return nil
+	}
+	builds := make([]string, len(w.queues))
+	for i, queue := range w.queues {
+		builds[i] = w.lanes[queue].build.id
+	}
+	return errors.Join(w.Store.SeeBuilds(ctx, w.queues, builds, fresh),
+		w.Store.AskRetention(ctx, w.Store.Brief(), w.Engine.catalog.registration(w.cfg, true), fresh))
+}
+
+// lacking is a claim's part in this.
+type lacking struct {
+	// lacks is what this build is missing, if anything.
+	lacks        string
+	lacksHandler bool
+	// triedBy are the builds that have left the job, and forsaken means that no other has come.
+	triedBy  []string
+	forsaken bool
+}
