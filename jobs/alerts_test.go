@@ -251,7 +251,7 @@ func TestUnservedAndOverdueAlertsAreDeliveredClearedAndPruned(t *testing.T) {
 	own := jobs.Config{Sagas: []saga.Runnable{def}, OverdueAfter: 500 * time.Millisecond, Retention: time.Millisecond}
 	id := clienttest.Enqueue(t, clienttest.New(t, pool, own), def.Request("a", order{}))
 	cfg := jobs.WithTiming(paging(p.accept), 0, 300*time.Millisecond)
-	cfg.DashboardURL = "http://ops.test"
+	cfg.DashboardURL, cfg.Retention = "http://ops.test", time.Millisecond
 	clienttest.Start(t, pool, cfg)
 
 	links := map[jobs.AlertKind]string{}

@@ -64,7 +64,8 @@ func (c *Client) Wait(ctx context.Context, id string) (*saga.Run, error) {
 	return c.engine.Wait(ctx, id)
 }
 
-// Plan returns a saga's definition as data. Version 0 is the highest stored.
+// Plan returns a saga's definition as data, with every field and secret mark of
+// any build. Version 0 is the highest that is served.
 func (c *Client) Plan(ctx context.Context, name string, version int) (*saga.Plan, error) {
 	return c.engine.Plan(ctx, name, version)
 }

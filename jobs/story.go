@@ -31,8 +31,8 @@ type Choice = machine.Choice
 type Event struct {
 	Revision int64     `json:"revision"`
 	At       time.Time `json:"at"`
-	// Kind is call, late_answer, settled, contradicted, lost, held, cancel,
-	// rollback, stuck, overdue, resolved, lock_lost, restored or ended.
+	// Kind is call, late_answer, settled, contradicted, lost, held, waiting_for_code,
+	// cancel, rollback, stuck, overdue, resolved, lock_lost, restored or ended.
 	Kind string `json:"kind"`
 	// Step is a step's ID.
 	Step    string       `json:"step,omitempty"`

@@ -64,7 +64,7 @@ func (d Definition[In]) Locks(ttl time.Duration, keys func(In) []string) *Defini
 // saga's code, fill in the fields.
 type Request struct {
 	Name string
-	// Version 0 means the highest version known.
+	// Version 0 means the highest version that a worker serves.
 	Version int
 	// Ref is the caller's name for this saga, such as an order number. Asking
 	// twice with the same Ref and equal input starts one saga.

@@ -55,7 +55,7 @@ enqueued. The same ref and input never start a second saga, so it is always safe
 to run the command again.`
 	cmd.Example = "  oxbow enqueue checkout order-1 @order.json --wait\n  oxbow enqueue checkout --file orders.jsonl --at 'tomorrow 09:00 UTC'"
 	cmd.Flags().StringVarP(&file, "file", "f", "", "a JSON Lines `file`, or - for standard input")
-	cmd.Flags().StringVar(&version, "version", "", "the saga's version (default the highest)")
+	cmd.Flags().StringVar(&version, "version", "", "the saga's version (default the highest that is served)")
 	cmd.Flags().StringVar(&at, "at", "", "start at this `time`, such as 2h or, with its zone, 2030-01-31 14:05 UTC")
 	cmd.Flags().BoolVar(&wait, "wait", false, "then wait, as the wait command does")
 	timeoutFlag(cmd, &timeout)

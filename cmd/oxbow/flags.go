@@ -120,7 +120,7 @@ func (a *app) filterFlags(cmd *cobra.Command, q query) {
 }
 
 func (a *app) payloadLimitFlag(cmd *cobra.Command) {
-	cmd.Flags().IntVar(&a.maxPayload, "max-payload", a.maxPayload, "the most `bytes` in an input, output or signal; match the workers' Limits")
+	cmd.Flags().IntVar(&a.maxPayload, "max-payload", a.maxPayload, "the most `bytes` to read as an input, output or signal; the workers' Limits apply too")
 }
 
 // open reads a file or, for "-", standard input. Reading ends with ctx.

@@ -472,7 +472,7 @@ components:
       required: [name, ref, input]
       properties:
         name: {type: string}
-        version: {type: integer, format: int64, description: "By default the highest"}
+        version: {type: integer, format: int64, description: "By default the highest that is served"}
         ref: {type: string}
         input: {$ref: "#/components/schemas/JSON"}
         start_at: {type: string, description: "A time with its zone, such as 2030-01-31T14:05:00Z, or a delay such as 2h"}
