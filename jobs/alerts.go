@@ -12,6 +12,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/alerts"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
@@ -131,6 +132,9 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 		return nil, err
 	}
 	rows, err := db.Alerts(ctx, store.AlertFilter(filter))
+	if err == nil {
+		err = redactRows(ctx, c, rows, func(a *store.Alert) (string, *string) { return a.SagaID, &a.Message })
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -162,6 +166,7 @@ func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) 
 
 func (c *Client) linked(row store.Alert) Alert {
 	alert := Alert(row)
+	alert.Message = payload.Redact(alert.Message)
 	if base := strings.TrimRight(c.cfg.DashboardURL, "/"); base != "" {
 		switch {
 		case alert.Kind == AlertOutbox:

@@ -51,6 +51,8 @@ func (c *Client) Settle(ctx context.Context, key string, output any, outcome err
 		if answer.Output, err = encode("output", output); err != nil {
 			return err
 		}
+	} else {
+		answer.Message = payload.HideUncut(answer.Message, payload.SecretsIn(output))
 	}
 	return c.engine.Settle(ctx, key, answer)
 }

@@ -77,6 +77,9 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 	if err != nil {
 		return nil, err
 	}
+	if act.Reason, err = c.redactBulkReason(ctx, db, id, payload.Redact(act.Reason, payload.ByName.Secrets(start.Output)...)); err != nil {
+		return nil, err
+	}
 	started, err := db.StartBulk(ctx, act, id, rate, start.Output)
 	if err != nil {
 		return nil, err
@@ -146,6 +149,8 @@ func (c *Client) Bulk(ctx context.Context, id int64) (*Bulk, error) {
 	found, err := db.Bulk(ctx, id)
 	if err == nil && found == nil {
 		err = fmt.Errorf("%w: there is no bulk action %d; a preview lasts an hour, so you may need to preview again", ErrNotFound, id)
+	} else if err == nil {
+		found.Reason = payload.Redact(found.Reason)
 	}
 	return found, err
 }
@@ -163,6 +168,9 @@ func (c *Client) Bulks(ctx context.Context, p Paging) (*Page[Bulk], error) {
 	found, err := db.Bulks(ctx, cmp.Or(before.number, math.MaxInt64), limit+1)
 	if err != nil {
 		return nil, err
+	}
+	for i := range found {
+		found[i].Reason = payload.Redact(found[i].Reason)
 	}
 	return pageOf("bulks", found, limit, func(b Bulk) place { return place{number: b.ID} }), nil
 }

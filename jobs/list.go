@@ -109,6 +109,9 @@ func (c *Client) list(ctx context.Context, f Filter, p Paging, oldestFirst bool)
 			if found, after, err = db.List(ctx, store.Filter(f), after, oldestFirst, want); after != "" {
 				reached = &Summary{ID: after}
 			}
+			if err == nil {
+				err = redactRows(ctx, c, found, func(s *Summary) (string, *string) { return s.ID, &s.Message })
+			}
 			return found, reached, err
 		})
 }

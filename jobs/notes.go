@@ -42,7 +42,7 @@ func (c *Client) Remarks(ctx context.Context, subject string) (Remarks, error) {
 	if err != nil {
 		return Remarks{}, err
 	}
-	remarksOn, err := readRemarks(ctx, db, []string{subject})
+	remarksOn, err := c.readRemarks(ctx, db, []string{subject})
 	return remarksOn(subject), err
 }
 
@@ -78,6 +78,11 @@ func (c *Client) remark(ctx context.Context, action, subject, text string, owner
 	if err != nil {
 		return err
 	}
+	if owner == nil {
+		if act.Reason, err = c.redactNote(ctx, db, subject, act.Reason); err != nil {
+			return err
+		}
+	}
 	added, err := db.AddRemark(ctx, act, action, subject, owner)
 	if err == nil && !added {
 		return fmt.Errorf("%w: no saga has the ID %s; check the ID, or it may have been pruned", ErrNotFound, subject)
@@ -96,8 +101,11 @@ func normalSubject(subject string) (string, error) {
 }
 
 // readRemarks returns a way to look up the remarks on each of subjects.
-func readRemarks(ctx context.Context, db *store.Store, subjects []string) (func(string) Remarks, error) {
+func (c *Client) readRemarks(ctx context.Context, db *store.Store, subjects []string) (func(string) Remarks, error) {
 	rows, err := db.Remarks(ctx, subjects, notesShown)
+	if err == nil {
+		err = redactRows(ctx, c, rows, func(r *store.Remark) (string, *string) { return r.Subject, &r.Text })
+	}
 	bySubject := map[string][]store.Remark{}
 	for _, row := range rows {
 		bySubject[row.Subject] = append(bySubject[row.Subject], row)

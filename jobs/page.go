@@ -109,7 +109,7 @@ func searchPage[T any](list string, limit int, at func(T) place, when func(T) ti
 
 // acting returns the store and who acts in ctx, for a change that needs a reason.
 func (c *Client) acting(ctx context.Context, reason string) (*store.Store, store.Act, error) {
-	act := store.Act{Author: engine.Named(ctx), Reason: payload.Clean(strings.TrimSpace(reason))}
+	act := store.Act{Author: engine.Named(ctx), Reason: payload.Redact(strings.TrimSpace(reason))}
 	if act.Reason == "" {
 		return nil, act, fmt.Errorf("%w: give a reason, for the audit log", ErrInvalid)
 	}

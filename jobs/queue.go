@@ -80,6 +80,9 @@ func (c *Client) Queue(ctx context.Context) (*Queue, error) {
 	slices.SortFunc(groups, func(a, b store.Group) int {
 		return cmp.Or(a.First.Compare(b.First), cmp.Compare(groupID(a), groupID(b)))
 	})
+	if err := redactRows(ctx, c, groups, func(g *store.Group) (string, *string) { return g.Sample, &g.Message }); err != nil {
+		return nil, err
+	}
 	queue := &Queue{Stuck: []Group{}, Overdue: []Group{}}
 	var ids []string
 	var overdue int64
@@ -98,7 +101,7 @@ func (c *Client) Queue(ctx context.Context) (*Queue, error) {
 		})
 	}
 	queue.OverdueAtLeast = overdue >= store.CountLimit
-	remarksOn, err := readRemarks(ctx, db, ids)
+	remarksOn, err := c.readRemarks(ctx, db, ids)
 	for _, kind := range [][]Group{queue.Stuck, queue.Overdue} {
 		for i := range kind {
 			kind[i].Remarks = remarksOn(kind[i].ID)
@@ -132,7 +135,7 @@ func (c *Client) QueueEntries(ctx context.Context, f Filter, p Paging) (*Page[Qu
 	if err != nil {
 		return nil, err
 	}
-	remarksOn, err := readRemarks(ctx, db, ids)
+	remarksOn, err := c.readRemarks(ctx, db, ids)
 	page := &Page[QueueEntry]{Items: []QueueEntry{}, Next: listed.Next, SearchedTo: listed.SearchedTo}
 	for _, story := range stories {
 		if story != nil {

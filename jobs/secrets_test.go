@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
@@ -31,12 +32,17 @@ func (p *pickyText) UnmarshalText(text []byte) error {
 // stuckWithSecrets is a saga with a secret in its input and another in an output.
 func stuckWithSecrets(t *testing.T) (*jobs.Client, *saga.Run) {
 	t.Helper()
+	return stuckWithSecretsOn(t, ct.Pool(t))
+}
+
+func stuckWithSecretsOn(t *testing.T, pool *pgxpool.Pool) (*jobs.Client, *saga.Run) {
+	t.Helper()
 	def := saga.Define("pay", 1,
 		saga.NoUndo("login", func(context.Context, saga.Call[cardPayment]) (grant, error) { return grant{"tok_live"}, nil }),
 		saga.Pivot("capture", func(context.Context, saga.Call[cardPayment]) (grant, error) {
 			return grant{}, errors.New("no answer")
 		}).Retry(saga.Policy{MaxAttempts: 1}))
-	client := ct.Start(t, ct.Pool(t), ct.Sagas(def))
+	client := ct.Start(t, pool, ct.Sagas(def))
 	return client, ct.Run(t, client, def.Request("a", cardPayment{Password: "hunter22"}), saga.Stuck)
 }
 

@@ -88,11 +88,11 @@ func (c *Client) Services(ctx context.Context) ([]Service, error) {
 		}
 		s := Service{
 			Name: row.Name, State: cmp.Or(ServiceState(shared.Mode), ServiceHealthy), Since: shared.Since,
-			LastError: shared.LastError, LastErrorAt: shared.LastErrorAt, Held: row.Held,
+			LastError: payload.Redact(shared.LastError), LastErrorAt: shared.LastErrorAt, Held: row.Held,
 			Concurrency: shared.Limits.Concurrency, Rate: shared.Limits.Rate, Per: shared.Limits.Per,
 		}
 		if pause := shared.Pause; pause != nil {
-			s.State, s.Since, s.PausedBy, s.PauseReason = ServicePaused, pause.At, pause.Actor, pause.Reason
+			s.State, s.Since, s.PausedBy, s.PauseReason = ServicePaused, pause.At, pause.Actor, payload.Redact(pause.Reason)
 		} else if s.State == ServiceOpen {
 			s.NextTrial = shared.TrialAt
 		}
@@ -135,7 +135,7 @@ func (c *Client) changeService(ctx context.Context, action, name, reason string,
 	if err != nil {
 		return err
 	}
-	act := machine.Audit{Author: engine.Named(ctx), Action: action, Subject: name, Reason: payload.Clean(reason)}
+	act := machine.Audit{Author: engine.Named(ctx), Action: action, Subject: name, Reason: payload.Redact(reason)}
 	return db.ChangeService(ctx, name, nil, func(r store.ServiceReading) (store.ServiceChange, error) {
 		shared, err := breaker.Decode(r.State)
 		if err != nil {

@@ -134,13 +134,13 @@ func (s *Step[In, Out]) run(ctx context.Context, sc *scope) Answer {
 	case sc.Op == OpDo && s.do != nil:
 		out, err := s.do(ctx, call)
 		if err != nil {
-			return AnswerOf(err)
+			return answerBeside(out, err)
 		}
 		return encoded(out)
 	case sc.Op == OpProbe && s.probe != nil:
 		out, err := s.probe(ctx, call)
 		if err != nil {
-			return AnswerOf(err)
+			return answerBeside(out, err)
 		}
 		if out == nil {
 			return Answer{Outcome: OutcomeNothing}
@@ -182,6 +182,16 @@ func callOf[In any](s *scope) Call[In] {
 		FirstSent: s.FirstSent, Index: slices.Clone(s.Index), Locks: slices.Clone(s.Locks),
 		Input: decoded[In](s, "input", s.Input), scope: s,
 	}
+}
+
+// answerBeside is AnswerOf for an error that came with a result. The result is
+// not stored, so this is the only chance to take its secrets out of the text.
+func answerBeside(result any, err error) Answer {
+	answer := AnswerOf(err)
+	if secrets := payload.SecretsIn(result); len(secrets) > 0 {
+		answer.Message, answer.Code = payload.HideUncut(answer.Message, secrets), new(payload.Scrubber).RedactCode(answer.Code, secrets...)
+	}
+	return answer
 }
 
 func encoded[T any](value T) Answer {

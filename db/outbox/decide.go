@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // ErrNotHeld means that the event was published or discarded meanwhile, or has
@@ -77,7 +79,7 @@ noted AS (
 SELECT count(*) FROM moved`
 
 func (o *Outbox) decide(ctx context.Context, action Action, by By, change string, args ...any) (int, error) {
-	actor, reason := strings.TrimSpace(storable(by.Actor)), strings.TrimSpace(storable(by.Reason))
+	actor, reason := strings.TrimSpace(storable(by.Actor)), strings.TrimSpace(storable(payload.Scrub(by.Reason, nil, maxErrorText)))
 	if actor == "" || reason == "" {
 		return 0, errors.New("outbox: a decision needs an Actor and a Reason; set both")
 	}

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype/zeronull"
 
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/tracing"
 )
 
 // HeldEvent is an event whose last attempt failed. Later events of its key wait
@@ -64,6 +66,12 @@ func (o *Outbox) held(ctx context.Context, page Page, condition string) ([]HeldE
 			return event, err
 		}
 		event.Payload = o.payloadShape().Mask(event.Payload)
+		event.LastError = payload.Scrub(event.LastError, nil, len(event.LastError))
+		for name := range event.Headers {
+			if strings.EqualFold(name, tracing.BaggageHeader) {
+				event.Headers[name] = payload.Hidden
+			}
+		}
 		headers, _ := json.Marshal(event.Headers) // cannot fail on strings
 		err = json.Unmarshal(payload.ByName.Mask(headers), &event.Headers)
 		return event, err

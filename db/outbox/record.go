@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/tracing"
 )
 
 const (
@@ -160,6 +161,7 @@ func (o *Outbox) payloadShape() *payload.Shape {
 func (o *Outbox) errorText(err error, event *Event) string {
 	headers, _ := json.Marshal(event.Headers) // cannot fail on strings
 	secrets := append(payload.ByName.Secrets(headers), o.payloadShape().Secrets(event.Payload)...)
+	secrets = append(secrets, payload.BaggageSecrets(event.Headers[tracing.BaggageHeader])...)
 	return storable(payload.Scrub(err.Error(), secrets, maxErrorText))
 }
 

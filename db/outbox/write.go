@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"strings"
@@ -17,7 +18,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/db/internal/durable"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/schema"
+	"github.com/oxbow/oxbow/internal/tracing"
 )
 
 const (
@@ -43,7 +46,8 @@ type Event struct {
 	// StepKey is the key of the call that a command comes from or a reply
 	// answers: what Client.Settle takes.
 	StepKey string `json:"step_key,omitempty"`
-	// Headers, such as traceparent, hold up to 8 KiB.
+	// Headers hold up to 8 KiB. Write adds the traceparent, tracestate and baggage
+	// of its context, unless they are set.
 	Headers map[string]string `json:"headers,omitempty"`
 	// Payload is delivered byte for byte.
 	Payload json.RawMessage `json:"payload"`
@@ -69,10 +73,11 @@ func (o *Outbox) Write(ctx context.Context, tx pgx.Tx, events ...Event) error {
 	if err := o.ready(ctx, tx); err != nil {
 		return err
 	}
+	trace := tracing.Of(ctx)
 	for len(events) > 0 {
 		var c columns
 		for len(events) > 0 && c.bytes < maxBytes {
-			c.add(events[0])
+			c.add(events[0].traced(trace))
 			events = events[1:]
 		}
 		_, err := tx.Exec(ctx, schema.Expand(`SELECT {{schema}}.outbox_write($1, $2, $3, $4, $5, $6, $7, $8), `+durable.Insist, o.cfg.Schema),
@@ -83,6 +88,23 @@ func (o *Outbox) Write(ctx context.Context, tx pgx.Tx, events ...Event) error {
 		}
 	}
 	return nil
+}
+
+// traced returns e with trace in its headers. A tracestate goes only with its own traceparent.
+func (e Event) traced(trace tracing.Context) Event {
+	if trace == (tracing.Context{}) {
+		return e
+	}
+	headers := map[string]string{tracing.ParentHeader: trace.Parent, tracing.StateHeader: trace.State, tracing.BaggageHeader: trace.Baggage}
+	for name := range e.Headers {
+		if delete(headers, strings.ToLower(name)); strings.EqualFold(name, tracing.ParentHeader) {
+			delete(headers, tracing.StateHeader)
+		}
+	}
+	maps.DeleteFunc(headers, func(_, value string) bool { return value == "" })
+	maps.Copy(headers, e.Headers)
+	e.Headers = headers
+	return e
 }
 
 type columns struct {
@@ -134,7 +156,7 @@ func (e *Event) check(maxPayload int) error {
 		return fmt.Errorf("its headers hold %d bytes, over the limit of %d; move the data to the payload", size, maxHeaders)
 	case len(e.Payload) > maxPayload:
 		return fmt.Errorf("its payload holds %d bytes, over the limit of %d; send a reference instead, or raise Config.MaxPayload", len(e.Payload), maxPayload)
-	case !json.Valid(e.Payload) || !utf8.Valid(e.Payload):
+	case payload.CheckSyntax(e.Payload) != nil:
 		return errors.New("its payload is not JSON in UTF-8; make it with json.Marshal")
 	}
 	return nil

@@ -92,7 +92,7 @@ func repeat[Out any](c *claim) (none Out, _ error) {
 }
 
 func store[Out any](ctx context.Context, c *claim, out Out, answer saga.Answer) error {
-	r, err := recordOf(out, answer)
+	r, err := recordOf(c.req.Body, out, answer)
 	if err != nil {
 		return err
 	}

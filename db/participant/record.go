@@ -1,12 +1,12 @@
 package participant
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -34,14 +34,17 @@ type verdict struct {
 }
 
 // recordOf turns what business code returned into a row.
-func recordOf[Out any](out Out, answer saga.Answer) (r record, err error) {
-	if r.reply, err = json.Marshal(&out); err != nil {
+func recordOf[Out any](request []byte, out Out, answer saga.Answer) (r record, err error) {
+	if r.reply, err = payload.Encode(out); err != nil {
 		return r, saga.NoEffect(fmt.Errorf("participant: rolled back, since the reply cannot be written as JSON: %w", err))
 	}
 	switch answer.Outcome {
 	case saga.OutcomeFailed:
 		r.state = refused
-		r.verdict, err = json.Marshal(verdict{Code: answer.Code, Message: answer.Message})
+		var secrets payload.Scrubber
+		secrets.Add(payload.SecretsIn(out)...)
+		secrets.Add(payload.ByName.Secrets(request)...)
+		r.verdict, err = json.Marshal(verdict{Code: secrets.RedactCode(answer.Code), Message: secrets.Redact(answer.Message)})
 	case saga.OutcomePending:
 		r.state = pending
 		r.verdict, err = json.Marshal(verdict{Recheck: answer.Wait})
@@ -66,13 +69,12 @@ func replay[Out any](r record) (out Out, err error) {
 	if r.state == pending {
 		return out, saga.Pending(v.Recheck)
 	}
-	return out, saga.FailCode(v.Code, errors.New(v.Message))
+	return out, saga.FailCode(v.Code, errors.New(payload.Redact(v.Message)))
 }
 
-func decode[T any](data []byte) (value T, _ error) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	if err := decoder.Decode(&value); err != nil {
+func decode[T any](data []byte) (T, error) {
+	value, err := payload.Decode[T](data)
+	if err != nil {
 		return value, fmt.Errorf("participant: the stored reply does not decode as %T: %w", value, err)
 	}
 	return value, nil

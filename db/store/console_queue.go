@@ -13,13 +13,15 @@ type Group struct {
 	Name, Step, Code string
 	Sagas            int64
 	First, Latest    time.Time
-	Message          string
+	// Message is that of the saga Sample.
+	Message, Sample string
 }
 
 // Groups returns every group of stuck sagas, and those of the oldest CountLimit overdue ones.
 func (s *Store) Groups(ctx context.Context) ([]Group, error) {
 	return structs[Group](ctx, s, `
-		SELECT status, name, step, coalesce(code, ''), count(*), min(since), max(since), coalesce(max(message COLLATE "C"), '')
+		SELECT status, name, step, coalesce(code, ''), count(*), min(since), max(since), coalesce(max(message COLLATE "C"), ''),
+			(max(ARRAY[coalesce(message, ''), id::text] COLLATE "C"))[2]
 		FROM (SELECT * FROM {{schema}}.live WHERE status = 'stuck' UNION ALL (`+overdueSagas+`)) needy
 		GROUP BY status, name, step, code`, CountLimit)
 }

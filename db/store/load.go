@@ -62,18 +62,19 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		WITH asked AS (SELECT * FROM unnest($1::uuid[], $2::bigint[]) WITH ORDINALITY AS a (id, have, n))
 		SELECT a.n, true, coalesce(
 				(SELECT revision FROM {{schema}}.live WHERE id = a.id), (SELECT revision FROM {{schema}}.ended WHERE id = a.id), -1),
-			s.name, s.version, s.ref, s.checked, s.first_job, s.created_at, s.start_at,
+			coalesce(t.tracestate, ''), coalesce(t.baggage, ''), s.name, s.version, s.ref, s.checked, s.first_job, s.created_at, s.start_at,
 			coalesce(s.trace, ''), CASE WHEN a.have < 0 THEN s.input END, statement_timestamp(),
 			r.id, r.intact, current_setting('transaction_read_only') = 'on', current_setting('synchronous_standby_names') <> '',
 			coalesce((SELECT revision FROM {{schema}}.definitions WHERE name = s.name COLLATE "default" AND version = s.version), -1)
 		FROM asked a, LATERAL (SELECT * FROM {{schema}}.sagas WHERE id = a.id OFFSET 0) s, LATERAL (
 			SELECT coalesce(max(id), 0), coalesce(min(intact_until), 'epoch') FROM (
 				SELECT * FROM {{schema}}.restores WHERE confirmed_at IS NULL AND last_saga >= a.id OFFSET 0) lived) r (id, intact)
+		LEFT JOIN LATERAL (SELECT * FROM {{schema}}.trace_contexts WHERE saga_id = s.id AND a.have < 0 OFFSET 0) t ON true
 		UNION ALL
-		SELECT a.n, false, h.revision, '', 0, '', false, 0, now(), now(), h.change, h.output, statement_timestamp(), 0, now(), false, false, 0
+		SELECT a.n, false, h.revision, '', '', '', 0, '', false, 0, now(), now(), h.change, h.output, statement_timestamp(), 0, now(), false, false, 0
 		FROM asked a, LATERAL (SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > a.have OFFSET 0) h`),
 		[]any{ids(sagaIDs), have},
-		[]any{&n, &isOrigin, &found.Revision, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &payload, &clock,
+		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &payload, &clock,
 			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision},
 		func() error {
 			i := n - 1

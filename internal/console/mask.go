@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
@@ -15,8 +16,41 @@ import (
 	"github.com/oxbow/oxbow/saga"
 )
 
-func maskRun(run *saga.Run, plan *saga.Plan) *saga.Run {
+// secretsOf reads a run's secrets when first asked, since most runs have no text to scrub.
+func secretsOf(run *saga.Run, plan *saga.Plan) func() *payload.Scrubber {
+	return sync.OnceValue(func() *payload.Scrubber {
+		secrets := new(payload.Scrubber)
+		secrets.Add((*payload.Shape)(plan.Input).Secrets(run.Input)...)
+		for step, output := range run.Outputs {
+			if node := plan.Step(address.Name(step)); node != nil {
+				secrets.Add((*payload.Shape)(node.Output).Secrets(output)...)
+			}
+		}
+		return secrets
+	})
+}
+
+// redact scrubs stored text again: it may be from before a release or a mark that hides more.
+func redact(text string, secrets func() *payload.Scrubber) string {
+	if text == "" {
+		return ""
+	}
+	return secrets().Redact(text)
+}
+
+func maskCause(cause *saga.Cause, secrets func() *payload.Scrubber) *saga.Cause {
+	if cause == nil {
+		return nil
+	}
+	return &saga.Cause{Step: cause.Step, Code: secrets().RedactCode(cause.Code), Message: redact(cause.Message, secrets)}
+}
+
+func maskRun(run *saga.Run, plan *saga.Plan, secrets func() *payload.Scrubber) *saga.Run {
 	masked := *run
+	masked.Cause, masked.Steps = maskCause(run.Cause, secrets), slices.Clone(run.Steps)
+	for i, step := range run.Steps {
+		masked.Steps[i].LastError, masked.Steps[i].Cause = redact(step.LastError, secrets), maskCause(step.Cause, secrets)
+	}
 	masked.Input = plan.Input.Mask(run.Input)
 	if run.Outputs != nil {
 		masked.Outputs = make(map[string]json.RawMessage, len(run.Outputs))
@@ -33,14 +67,18 @@ func Mask(ctx context.Context, client *jobs.Client, run *saga.Run) (*saga.Run, e
 	if err != nil {
 		return nil, err
 	}
-	return maskRun(run, plan), nil
+	return maskRun(run, plan, secretsOf(run, plan)), nil
 }
 
 // MaskStory returns a copy of story with the secrets of its run and its history hidden.
 func MaskStory(story *jobs.Story) *jobs.Story {
-	masked := *story
-	masked.Run, masked.History = maskRun(story.Run, story.Plan), slices.Clone(story.History)
+	masked, secrets := *story, secretsOf(story.Run, story.Plan)
+	masked.Run, masked.History = maskRun(story.Run, story.Plan, secrets), slices.Clone(story.History)
 	for i, event := range masked.History {
+		masked.History[i].Message = redact(event.Message, secrets)
+		if event.Code != "" {
+			masked.History[i].Code = secrets().RedactCode(event.Code)
+		}
 		// Most outputs are the run's too, and one may be a megabyte.
 		if bytes.Equal(event.Output, story.Run.Outputs[event.Step]) {
 			masked.History[i].Output = masked.Run.Outputs[event.Step]

@@ -15,10 +15,12 @@ import (
 
 // Origin is what a saga is given when it is enqueued.
 type Origin struct {
-	ID, Ref, Trace     string
-	Input              json.RawMessage
-	CreatedAt, StartAt Instant
-	FirstJob           int64
+	ID, Ref, Trace string
+	// TraceState and Baggage go with Trace to handlers, and are never shown.
+	TraceState, Baggage string
+	Input               json.RawMessage
+	CreatedAt, StartAt  Instant
+	FirstJob            int64
 }
 
 // State is one saga. It is not safe for concurrent use.
@@ -37,6 +39,7 @@ type State struct {
 	active    []*Record // the records that still act
 	outputs   map[string]json.RawMessage
 	lists     map[string][]json.RawMessage // fan-out lists, split on first use
+	secrets   secretIndex
 	// damage says why the stored rows cannot be trusted.
 	damage string
 	// turned is the revision at which the saga's direction last changed, and shifted
@@ -112,6 +115,7 @@ func (s *State) Commit() {
 		s.Revision, s.updatedAt = row.Revision, max(s.updatedAt, row.At)
 		if row.OutputOf != "" {
 			s.outputs[row.OutputOf] = row.Output
+			s.secrets.note(row.OutputOf)
 		}
 	}
 	s.date()

@@ -23,7 +23,7 @@ const maxDepth = 200
 // What passes decodes, with one exception: a shape loaded from storage cannot
 // run a type's own UnmarshalJSON or UnmarshalText.
 func (s *Shape) Check(data json.RawMessage) error {
-	if err := checkSyntax(data); err != nil {
+	if err := CheckSyntax(data); err != nil {
 		return err
 	}
 	c := checker{root: s, cursor: cursor{data: data}}
@@ -33,7 +33,8 @@ func (s *Shape) Check(data json.RawMessage) error {
 	return nil
 }
 
-func checkSyntax(data []byte) error {
+// CheckSyntax reports why data is not JSON that every decoder reads alike.
+func CheckSyntax(data []byte) error {
 	switch {
 	case !utf8.Valid(data):
 		return errors.New("the value is not valid UTF-8; save it as UTF-8, or send binary data as base64")

@@ -31,7 +31,7 @@ func EncodeUntyped(value any) (json.RawMessage, error) {
 func encode(v reflect.Value, as reading) (json.RawMessage, error) {
 	data, err := write(v)
 	if err != nil {
-		if text := Hide(err.Error(), SecretsIn(v.Interface())); text != err.Error() {
+		if text := HideUncut(err.Error(), SecretsIn(v.Interface())); text != err.Error() {
 			err = errors.New(text)
 		}
 		return nil, err

@@ -94,3 +94,12 @@ func TestSecretsAreFoundInAValueThatHasNoJSON(t *testing.T) {
 	cycle.Next = cycle
 	require.ElementsMatch(t, []string{"c0de", "4321"}, payload.SecretsIn(cycle))
 }
+
+func TestScrubbingDoesNoWorkPerKnownSecret(t *testing.T) {
+	var s payload.Scrubber
+	for i := range 10_000 {
+		s.Add("tok_" + strconv.Itoa(i))
+	}
+	require.Less(t, testing.AllocsPerRun(10, func() { s.Redact("saw tok_9999") }), 50.0)
+	require.Equal(t, "saw [hidden]", s.Redact("saw tok_9999"))
+}

@@ -2,6 +2,7 @@ package payload
 
 import (
 	"cmp"
+	"net/url"
 	"reflect"
 	"strconv"
 	"strings"
@@ -94,4 +95,21 @@ func (f *finder) elements(v reflect.Value, name string, secret bool) {
 	case secret && v.Kind() == reflect.Slice:
 		f.secrets = append(f.secrets, string(v.Bytes()))
 	}
+}
+
+// BaggageSecrets returns the values in a W3C baggage header that may be secret.
+// Short ones with harmless names, such as a region, would match ordinary words.
+func BaggageSecrets(header string) (secrets []string) {
+	const long = 8
+	for member := range strings.SplitSeq(header, ",") {
+		member, _, _ = strings.Cut(member, ";")
+		name, value, _ := strings.Cut(member, "=")
+		if plain, err := url.PathUnescape(value); err == nil {
+			value = plain
+		}
+		if len(value) >= long || secretName(name) {
+			secrets = append(secrets, value)
+		}
+	}
+	return secrets
 }

@@ -50,3 +50,6 @@ func CheckUnmasked(shape *Shape, value json.RawMessage) error {
 
 // Hide takes secrets out of an error's text. It keeps a byte too many, so that Clean marks the cut.
 func Hide(text string, secrets []string) string { return Scrub(text, secrets, maxText+1) }
+
+// HideUncut is [Hide] for text that will be scrubbed again, when half of a secret would not be recognised.
+func HideUncut(text string, secrets []string) string { return Scrub(text, secrets, len(text)) }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -76,7 +77,7 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 		t.Fatalf("sagatest: the %s function of %q needs that step's own value; put it in Handler.Outputs", op, h.Step)
 	}
 	index := indexOf(h.Step)
-	input, err := json.Marshal(h.Input)
+	input, err := payload.Encode(h.Input)
 	if err == nil && h.Input != nil && len(index) == 0 {
 		err = described.Input.Check(input)
 	}
@@ -105,7 +106,8 @@ func Output[Out any](t testing.TB, answer saga.Answer) (out Out) {
 	if answer.Outcome != saga.OutcomeDone {
 		t.Fatalf("sagatest: there is no output, since the answer is: %s", describe(answer))
 	}
-	if err := json.Unmarshal(answer.Output, &out); err != nil {
+	out, err := payload.Decode[Out](answer.Output)
+	if err != nil {
 		t.Fatalf("sagatest: the output %q does not decode as %T: %v", answer.Output, out, err)
 	}
 	return out

@@ -2,13 +2,13 @@ package sagatest
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"log/slog"
 	"strings"
 	"sync"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -87,7 +87,7 @@ func (d *delivery) askWebhook() saga.Answer {
 		answer := saga.AnswerOf(outcome)
 		if outcome == nil && d.at.op == saga.OpDo {
 			var err error
-			if answer.Output, err = json.Marshal(output); err != nil {
+			if answer.Output, err = payload.Encode(output); err != nil {
 				d.fail("Case.Webhook's output for %s cannot be written as JSON: %v", d.at, err)
 			}
 		}

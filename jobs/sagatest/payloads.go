@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -13,8 +14,8 @@ type payloads map[string]json.RawMessage
 
 // of returns the payload for a step's ID or, failing that, for its name.
 func (p payloads) of(id string) json.RawMessage {
-	if payload, ok := p[id]; ok {
-		return payload
+	if value, ok := p[id]; ok {
+		return value
 	}
 	return p[address.Name(id)]
 }
@@ -28,7 +29,7 @@ func payloadsOf(t testing.TB, plan *saga.Plan, field string, values map[string]a
 		if node == nil || node.Output == nil {
 			t.Fatalf("sagatest: %s names %q, but saga %q has no such step with an output; check the name", field, id, plan.Name)
 		}
-		data, err := json.Marshal(value)
+		data, err := payload.Encode(value)
 		if err == nil {
 			err = node.Output.Check(data)
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/db/participant"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -117,7 +117,7 @@ func Finish[Out any](ctx context.Context, s *Server, key string, finish func(con
 		if err != nil {
 			return nil, err
 		}
-		body, err := json.Marshal(&out)
+		body, err := payload.Encode[any](out)
 		return &Reply{Status: http.StatusOK, Header: http.Header{"Content-Type": {"application/json"}}, Body: body}, err
 	})
 	return err

@@ -3,18 +3,18 @@ package remote
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // JSON returns a request whose body is value as JSON.
 func JSON[T any](ctx context.Context, method, url string, value T) (*http.Request, error) {
-	body, err := json.Marshal(&value)
+	body, err := payload.EncodeUntyped(value)
 	if err != nil {
 		return nil, fmt.Errorf("remote: the request cannot be written as JSON: %w", err)
 	}

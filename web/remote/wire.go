@@ -15,6 +15,8 @@ import (
 	"time"
 
 	"go.opentelemetry.io/otel/propagation"
+
+	"github.com/oxbow/oxbow/internal/tracing"
 )
 
 const (
@@ -87,7 +89,7 @@ func (r *Reply) clientError() bool { return r.Status/100 == 4 }
 
 func orTraceContext(p propagation.TextMapPropagator) propagation.TextMapPropagator {
 	if p == nil {
-		return propagation.TraceContext{}
+		return tracing.Propagator
 	}
 	return p
 }

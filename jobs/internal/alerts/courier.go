@@ -115,7 +115,7 @@ func (c *courier) deliver(ctx context.Context, job store.NoticeArgs) error {
 		inTurn, err = db.DeliveryAccepted(ctx, job, alert, c.rules)
 	} else {
 		c.host.Logger.LogAttrs(ctx, slog.LevelError, "Config.OnAlert failed and will be called again",
-			append(about(*alert), slog.String("key", alert.Key), slog.String("error", payload.Clean(answer.Message)))...)
+			append(about(*alert), slog.String("key", alert.Key), slog.String("error", payload.Redact(answer.Message)))...)
 		inTurn, err = db.DeliveryFailed(ctx, job, alert, answer.partly, c.backoff, min(answer.Wait, maxRetryAfter))
 	}
 	if err == nil && !inTurn {

@@ -27,11 +27,11 @@ func Named(ctx context.Context) machine.Author {
 
 // withReason applies an event whose reason must lose the saga's secrets first.
 func (e *Engine) withReason(ctx context.Context, id, reason string, event func(reason string) machine.Event) (machine.Reply, error) {
-	secrets, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) []string { return allSecrets(h.state) })
+	secrets, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) *payload.Scrubber { return h.state.Scrubber() })
 	if err != nil {
 		return machine.Reply{}, err
 	}
-	return change(ctx, e, id, event(payload.Clean(payload.Hide(reason, secrets))), replyOf)
+	return change(ctx, e, id, event(secrets.Redact(reason)), replyOf)
 }
 
 // Cancel rolls a saga back if it is not too late. If seen is set, the saga must
@@ -58,12 +58,13 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 		def     *definition
 		stale   error
 		choice  machine.Choice
-		secrets []string
+		secrets *payload.Scrubber
 	}
 	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target {
 		choice, _ := h.state.Choose(decision.Action, decision.Step, e.clock.now()) // the machine reports that error
-		return target{h.def, h.state.Stale(decision.Revision, decision.Action, decision.Step, e.clock.now()), choice, allSecrets(h.state)}
+		return target{h.def, h.state.Stale(decision.Revision, decision.Action, decision.Step, e.clock.now()), choice, h.state.Scrubber()}
 	})
+	var given []string
 	// Some decisions need the saga's code or its workers, which the machine cannot see.
 	switch {
 	case err != nil:
@@ -78,13 +79,13 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 	case at.choice.NeedsOutput && len(decision.Output) > 0:
 		if err = e.checkPayload(ctx, at.def, at.choice.Step, "output", decision.Output, at.def.limits.Output, "Output"); err == nil {
 			shape := at.def.plan.Node(at.choice.Step).Output
-			at.secrets, err = append(at.secrets, shape.Secrets(decision.Output)...), CheckFilled(shape, decision.Output, allowEmpty)
+			given, err = shape.Secrets(decision.Output), CheckFilled(shape, decision.Output, allowEmpty)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	decision.Reason = payload.Clean(payload.Hide(decision.Reason, at.secrets))
+	decision.Reason = at.secrets.Redact(decision.Reason, given...)
 	return change(ctx, e, id, decision, runOf)
 }
 
@@ -105,7 +106,7 @@ func (e *Engine) checkPayload(ctx context.Context, def *definition, step, what s
 	err := cmp.Or(node.Output.Check(value), payload.CheckUnmasked(node.Output, value))
 	if err == nil && def.code != nil {
 		if answer := <-def.code.Invoke(ctx, saga.Invocation{Op: saga.OpDecode, Step: node.Name, Payload: value}); answer.Outcome != saga.OutcomeDone {
-			err = errors.New(payload.Clean(answer.Message))
+			err = errors.New(payload.Redact(answer.Message, node.Output.Secrets(value)...))
 		}
 	}
 	if err != nil {
@@ -122,17 +123,17 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	}
 	id, step, undo := address.SplitKey(key)
 	if answer.Outcome != saga.OutcomeDone && answer.Outcome != saga.OutcomeFailed {
-		return fmt.Errorf("%w: only success (a nil error) or saga.Fail settles a step, and %q is neither", machine.ErrInvalid, payload.Clean(answer.Message))
+		return fmt.Errorf("%w: only success (a nil error) or saga.Fail settles a step, and %q is neither", machine.ErrInvalid, payload.Redact(answer.Message))
 	}
 	type target struct {
 		def     *definition
-		secrets []string
+		secrets *payload.Scrubber
 	}
 	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target {
-		if answer.Message == "" {
+		if answer.Message == "" && answer.Code == "" {
 			return target{def: h.def}
 		}
-		return target{h.def, allSecrets(h.state)}
+		return target{h.def, h.state.Scrubber()}
 	})
 	if err != nil {
 		return err
@@ -146,7 +147,7 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	} else if err := e.checkPayload(ctx, at.def, step, "output", answer.Output, at.def.limits.Output, "Output"); err != nil {
 		return err
 	}
-	answer.Message, answer.Code = payload.Clean(payload.Hide(answer.Message, at.secrets)), payload.CleanCode(answer.Code)
+	answer = redacted(answer, at.secrets)
 	reply, err := change(ctx, e, id, machine.Settled{Step: step, Undo: undo, Answer: answer, By: AuthorOf(ctx)}, replyOf)
 	if reply.Contradicted {
 		return fmt.Errorf("%w: %s was already settled otherwise; the answer is recorded and an alert is raised", machine.ErrConflict, key)

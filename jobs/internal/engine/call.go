@@ -12,6 +12,7 @@ import (
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/tracing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -43,6 +44,7 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	calls := w.lease.calls()
 	ctx, cancel := context.WithTimeout(calls, task.Timeout)
 	defer cancel()
+	ctx = tracing.Context{Parent: c.state.Trace, State: c.state.TraceState, Baggage: c.state.Baggage}.Into(ctx)
 	observed := func(saga.Answer) {}
 	if w.cfg.Observe != nil {
 		ctx, observed = w.cfg.Observe(ctx, l.plan.Plan, c.state.Trace, task)
@@ -112,13 +114,10 @@ func (w *worker) vet(l *lane, c *claim, answer saga.Answer) saga.Answer {
 			return saga.Answer{Outcome: saga.OutcomeBroken, Message: err.Error()}
 		}
 	}
-	if answer.Message != "" {
-		answer.Message = payload.Clean(payload.Hide(answer.Message, secretsOf(c.task, w.whole(l), c.state.Input)))
+	if answer.Message == "" && answer.Code == "" {
+		return answer
 	}
-	if answer.Code != "" {
-		answer.Code = payload.CleanCode(answer.Code)
-	}
-	return answer
+	return c.withoutSecrets(answer, w.whole(l))
 }
 
 // accept looks for the signal that a step waits for. At the end of the wait it
@@ -189,7 +188,7 @@ func (w *worker) briefly(sagaID string, answer *saga.Answer, fn func(context.Con
 		return err
 	})
 	if err != nil {
-		*answer = saga.Answer{Outcome: saga.OutcomePostponed, Message: payload.Clean(err.Error())}
+		*answer = saga.Answer{Outcome: saga.OutcomePostponed, Message: payload.Redact(err.Error())}
 	}
 	return err == nil
 }

@@ -9,12 +9,11 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"go.opentelemetry.io/otel/propagation"
-	"go.opentelemetry.io/otel/trace"
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/tracing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -71,16 +70,7 @@ func (def *definition) admit(ctx context.Context, req saga.Request) (insertion, 
 		return insertion{}, fmt.Errorf("%w: the input does not fit saga %q v%d: %w", ErrShape, def.plan.Name, def.plan.Version, err)
 	}
 	req.Version = def.plan.Version
-	return insertion{NewSaga: store.NewSaga{Request: req, Trace: traceOf(ctx), By: AuthorOf(ctx)}, def: def}, nil
-}
-
-func traceOf(ctx context.Context) string {
-	if !trace.SpanContextFromContext(ctx).IsValid() {
-		return ""
-	}
-	carrier := propagation.MapCarrier{}
-	propagation.TraceContext{}.Inject(ctx, carrier)
-	return carrier["traceparent"]
+	return insertion{NewSaga: store.NewSaga{Request: req, Trace: tracing.Of(ctx), By: AuthorOf(ctx)}, def: def}, nil
 }
 
 // A notification makes its transaction commit alone, so while enqueues come less

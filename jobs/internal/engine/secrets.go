@@ -1,51 +1,53 @@
 package engine
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
-// secretsOf returns the secrets that a task's handler could see: those in the
-// input, its item, and the outputs of the saga and of that item.
-func secretsOf(task *machine.Task, plan *plan.Plan, input json.RawMessage) []string {
-	secrets := plan.Input.Secrets(input)
-	if task.Payload != nil {
-		secrets = append(secrets, task.Node.Output.Secrets(task.Payload)...)
+// redacted takes the secrets that scrubber knows, and more, out of an answer's text.
+func redacted(answer saga.Answer, scrubber *payload.Scrubber, more ...string) saga.Answer {
+	answer.Message = scrubber.Redact(answer.Message, more...)
+	if answer.Code != saga.CodeRefused && answer.Code != saga.CodeRejected {
+		answer.Code = scrubber.RedactCode(answer.Code, more...)
 	}
-	task.Outputs(func(outputs map[string]json.RawMessage) {
-		for node := range plan.Steps() {
-			if node.Kind == saga.KindForEach {
-				if len(task.Index) > 0 {
-					secrets = append(secrets, node.Output.Secrets(slices.Concat([]byte("["), task.Input, []byte("]")))...)
-				}
-				continue
-			}
-			ids := []string{node.Name}
-			for depth, i := range task.Index {
-				ids = append(ids, fmt.Sprintf("%s.%d", ids[depth], i))
-			}
-			for _, id := range ids {
-				if output := outputs[id]; output != nil {
-					secrets = append(secrets, node.Output.Secrets(output)...)
-				}
-			}
-		}
-	})
-	return secrets
+	return answer
 }
 
-// allSecrets returns the secrets in a saga's input and in all of its outputs.
-func allSecrets(state *machine.State) []string {
-	secrets := state.Plan.Input.Secrets(state.Input)
-	for id, output := range state.Outputs() {
-		if node := state.Plan.Node(id); node != nil {
-			secrets = append(secrets, node.Output.Secrets(output)...)
+// withoutSecrets is redacted for all that c's handler could read, going by the marks in whole.
+func (c *claim) withoutSecrets(answer saga.Answer, whole *plan.Plan) saga.Answer {
+	var scrubber *payload.Scrubber
+	c.task.Outputs(func(map[string]json.RawMessage) { scrubber = c.state.ScrubberBy(whole) }) // for the lock that it holds
+	node := cmp.Or(whole.Node(c.task.StepID), c.task.Node)
+	return redacted(answer, scrubber, node.Output.Secrets(c.task.Payload)...)
+}
+
+// Scrubbers calls use with each of the sagas' scrubbers, which is nil for one that is gone.
+func (e *Engine) Scrubbers(ctx context.Context, ids []string, use func(id string, scrubber *payload.Scrubber)) error {
+	const together = 50 // bounds the memory that large sagas take
+	for some := range slices.Chunk(ids, together) {
+		spelled := make([]string, len(some))
+		for i, id := range some {
+			spelled[i] = store.ID(id).String()
+		}
+		states, _, err := e.load(ctx, e.idle.db.Direct(), spelled...)
+		if err != nil {
+			return err
+		}
+		for i, state := range states {
+			if state == nil {
+				use(some[i], nil)
+			} else {
+				use(some[i], state.Scrubber())
+			}
 		}
 	}
-	return secrets
+	return nil
 }

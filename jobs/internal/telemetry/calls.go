@@ -10,7 +10,6 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/codes"
 	"go.opentelemetry.io/otel/metric"
-	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/oxbow/oxbow/internal/machine"
@@ -67,7 +66,8 @@ func (t *Telemetry) site(key siteKey) *site {
 
 func ignore(saga.Answer) {}
 
-// Observe is an engine.Observer. It leaves out the functions that only compute:
+// Observe is an engine.Observer, given a ctx with the saga's trace in it.
+// It leaves out the functions that only compute:
 // conditions, lists of items and lock keys.
 func (t *Telemetry) Observe(ctx context.Context, plan *saga.Plan, parent string, task *machine.Task) (context.Context, func(saga.Answer)) {
 	if task.Op == saga.OpWhen || task.Op == saga.OpItems || task.Op == saga.OpLocks {
@@ -76,7 +76,7 @@ func (t *Telemetry) Observe(ctx context.Context, plan *saga.Plan, parent string,
 	s := t.site(siteKey{plan, task.Step, task.Op})
 	options := s.root
 	if parent != "" {
-		ctx, options = propagation.TraceContext{}.Extract(ctx, propagation.MapCarrier{"traceparent": parent}), s.child
+		options = s.child
 	}
 	spanCtx, span := t.tracer.Start(ctx, s.name, options...)
 	meters := *t.meters.Load()

@@ -1,0 +1,50 @@
+package machine
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
+)
+
+// secretIndex is made when a saga first has text to scrub. It reads each output
+// once, however many of a fan-out's items fail.
+type secretIndex struct {
+	mu       sync.Mutex
+	scrubber *payload.Scrubber
+	plan     *plan.Plan // whose marks it went by
+	unread   []string
+}
+
+func (x *secretIndex) note(step string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.scrubber != nil {
+		x.unread = append(x.unread, step)
+	}
+}
+
+// Scrubber knows the secrets in the saga's input, baggage and committed outputs.
+// Those who may read [State.Outputs] may call it together, and keep the result.
+func (s *State) Scrubber() *payload.Scrubber { return s.ScrubberBy(s.Plan) }
+
+// ScrubberBy is Scrubber with the marks of p, a later copy of the saga's plan.
+func (s *State) ScrubberBy(p *plan.Plan) *payload.Scrubber {
+	x := &s.secrets
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.plan != p {
+		x.scrubber, x.plan, x.unread = new(payload.Scrubber), p, slices.Collect(maps.Keys(s.outputs))
+		x.scrubber.Add(p.Input.Secrets(s.Input)...)
+		x.scrubber.Add(payload.BaggageSecrets(s.Baggage)...)
+	}
+	for _, step := range x.unread {
+		if node := p.Node(step); node != nil {
+			x.scrubber.Add(node.Output.Secrets(s.outputs[step])...)
+		}
+	}
+	x.unread = nil
+	return x.scrubber
+}
