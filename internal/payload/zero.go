@@ -98,7 +98,7 @@ func (s *Shape) encodedZero() json.RawMessage {
 	}
 	defer func() { _ = recover() }()
 	zero, err := json.Marshal(reflect.New(s.decoder).Interface())
-	if err != nil || checkSyntax(zero) != nil || bytes.Contains(zero, []byte(`\u0000`)) { // which jsonb cannot hold
+	if err != nil || CheckSyntax(zero) != nil || bytes.Contains(zero, []byte(`\u0000`)) { // which jsonb cannot hold
 		return nil
 	}
 	return zero
