@@ -741,6 +741,7 @@ components:
         key: {$ref: "#/components/schemas/Shape"}
         elem: {$ref: "#/components/schemas/Shape"}
         length: {type: integer, format: int64}
+        zero: {description: "How a type that encodes itself spells its zero value"}
         ref: {type: integer, format: int64}
         shared: {type: array, items: {$ref: "#/components/schemas/Shape"}}
     Field:
