@@ -270,7 +270,10 @@ func TestARevertedHandlerIsWaitedForAndThenLeftToAPerson(t *testing.T) {
 				return nil
 			}
 			step := saga.Compensatable("hold",
-				func(context.Context, saga.Call[order]) (string, error) { sends.Add(1); return "", errors.New("timeout") },
+				func(context.Context, saga.Call[order]) (string, error) {
+					sends.Add(1)
+					return "", errors.New("timeout")
+				},
 				func(context.Context, saga.Undo[order, string]) error { return nil })
 			added, ending := step.Probe(func(context.Context, saga.Call[order]) (*string, error) { return new("found"), answer() }), saga.Completed
 			if handler == "UndoByKey" {
