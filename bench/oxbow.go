@@ -19,7 +19,7 @@ import (
 
 // ownConnections is what a started client opens beside its pool. They come out
 // of the same allowance as the peer's.
-const ownConnections = 6
+const ownConnections = 7
 
 // oxbowContender has nothing to tune: it runs on default settings.
 var oxbowContender = contender{name: "Oxbow", tunings: func(workload) []tuning {

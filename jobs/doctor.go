@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/schema"
 )
 
 // CheckLevel says how a check went.
@@ -26,7 +28,7 @@ const (
 
 // Check is one finding about the health of an installation.
 type Check struct {
-	// Name is connection, postgres, durability, schema, listen, clock, workers,
+	// Name is connection, postgres, durability, schema, river, listen, clock, workers,
 	// unserved, paused, snapshots, vacuum, publications, upkeep or stuck.
 	Name    string     `json:"name"`
 	Level   CheckLevel `json:"level"`
@@ -70,9 +72,19 @@ func (c *Client) Doctor(ctx context.Context) []Check {
 	if err != nil {
 		return append(checks, Check{"schema", CheckFailed, err.Error(), "Put that right and check again; the remaining checks need the schema."})
 	}
-	return append(checks, Check{"schema", CheckOK, fmt.Sprintf("Schema %s is the one that this build needs.", db.Schema()), ""},
-		v.workersCheck(), v.unservedCheck(), v.pausedCheck(), v.snapshotCheck(), vacuumCheck(server, bloated),
+	return append(checks, Check{"schema", CheckOK, fmt.Sprintf("Schema %s is one that this build can work with.", db.Schema()), ""},
+		riverCheck(c.engine.ProbeRiver(ctx)), v.workersCheck(), v.unservedCheck(), v.pausedCheck(), v.snapshotCheck(), vacuumCheck(server, bloated),
 		publicationCheck(frozen), upkeepCheck(stalled), v.stuckCheck())
+}
+
+func riverCheck(err error) Check {
+	switch {
+	case errors.Is(err, schema.ErrRiver):
+		return Check{"river", CheckFailed, strings.TrimSuffix(err.Error(), ": "+schema.RiverRemedy) + ".", "To start workers, " + schema.RiverRemedy + "."}
+	case err != nil:
+		return Check{"river", CheckWarning, "River is untested: " + err.Error() + ".", "Check again, as a role that may write to the schema."}
+	}
+	return Check{"river", CheckOK, "River " + schema.LinkedRiver() + ", which this program links, works a test job as Oxbow needs.", ""}
 }
 
 func versionCheck(server store.Server) Check {

@@ -12,6 +12,12 @@ func WithTiming(cfg Config, lease, sweep time.Duration) Config {
 	return cfg
 }
 
+// WithPoll sets how often a worker looks for jobs that nobody has announced.
+func WithPoll(cfg Config, poll time.Duration) Config {
+	cfg.timing.Poll = poll
+	return cfg
+}
+
 // Kill stops a client as a crash would.
 func (c *Client) Kill() { c.engine.Kill() }
 

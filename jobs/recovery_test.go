@@ -221,6 +221,7 @@ func TestWorkAndWaitGoOnWithoutNotificationsAndListeningResumes(t *testing.T) {
 	ct.Run(t, waiter, def.Request("heard", order{}), saga.Completed)
 
 	workerWire.deafen.Store(1)
+	workerWire.deafenRiver.Store(true)
 	waiterWire.deafen.Store(1)
 	ct.Run(t, waiter, def.Request("swallowed", order{}), saga.Completed)
 	listening("both notice the silence", 2)

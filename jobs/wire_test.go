@@ -18,9 +18,11 @@ type wire struct {
 	cutAfter atomic.Pointer[string]
 	// cutReply loses the next reply that holds this text.
 	cutReply atomic.Pointer[string]
-	// deafen makes listening connections that exist swallow all they receive.
+	// deafen makes so many of Oxbow's listening connections swallow all they receive.
 	deafen  atomic.Int32
 	listens atomic.Int32
+	// deafenRiver does that to River's, for good.
+	deafenRiver atomic.Bool
 }
 
 func wired(t *testing.T, pool *pgxpool.Pool) (*pgxpool.Pool, *wire) {
@@ -42,6 +44,7 @@ type wiredConn struct {
 	net.Conn
 	wire     *wire
 	doomed   atomic.Bool
+	rivers   atomic.Bool
 	listener atomic.Int32 // which listening connection this is, from 1
 }
 
@@ -54,8 +57,10 @@ func (c *wiredConn) Write(data []byte) (int, error) {
 	if hit(&c.wire.cutAfter, data) {
 		c.doomed.Store(true)
 	}
-	if bytes.Contains(data, []byte(`LISTEN "`)) {
+	if bytes.Contains(data, []byte(`.oxbow_probe";`)) {
 		c.listener.Store(c.wire.listens.Add(1))
+	} else if bytes.Contains(data, []byte(`LISTEN "oxbow.river_`)) {
+		c.rivers.Store(true)
 	}
 	return c.Conn.Write(data)
 }
@@ -66,6 +71,9 @@ func (c *wiredConn) Read(data []byte) (int, error) {
 		if c.doomed.Load() || hit(&c.wire.cutReply, data[:n]) {
 			_ = c.Close()
 			return 0, io.ErrUnexpectedEOF
+		}
+		if err == nil && c.rivers.Load() && c.wire.deafenRiver.Load() {
+			continue
 		}
 		if nth := c.listener.Load(); err != nil || nth == 0 || nth > c.wire.deafen.Load() {
 			return n, err

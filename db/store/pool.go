@@ -18,6 +18,7 @@ func OpenPrivate(ctx context.Context, host *pgxpool.Pool, size int32) (*pgxpool.
 	cfg.ConnConfig.ConnectTimeout = cmp.Or(cfg.ConnConfig.ConnectTimeout, 10*time.Second)
 	cfg.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheStatement
 	cfg.ConnConfig.StatementCacheCapacity = max(cfg.ConnConfig.StatementCacheCapacity, 512)
+	cfg.ConnConfig.OnNotification = nil // the host's would take River's
 	watchReplication(&cfg.ConnConfig.Config)
 	hostsBeforeClose := cfg.BeforeClose
 	cfg.BeforeClose = func(conn *pgx.Conn) {
@@ -49,6 +50,11 @@ func OpenPrivate(ctx context.Context, host *pgxpool.Pool, size int32) (*pgxpool.
 	cfg.ConnConfig.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	cfg.ConnConfig.DescriptionCacheCapacity = max(cfg.ConnConfig.DescriptionCacheCapacity, 512)
 	return pgxpool.NewWithConfig(ctx, cfg)
+}
+
+// Pooled reports whether OpenPrivate found a pooler in front of the store's pool.
+func (s *Store) Pooled() bool {
+	return s.private && s.pool.Config().ConnConfig.DefaultQueryExecMode == pgx.QueryExecModeCacheDescribe
 }
 
 // SynchronousCommit reports whether commits wait for the disk.

@@ -1,6 +1,6 @@
 package store
 
-// Everything that Oxbow's Go code knows about River's tables is in this file and river_lacks.go.
+// Everything that Oxbow's Go code knows about River's tables is in the files named river*.go.
 // The SQL function insert_sagas writes a saga's first job in the same form.
 
 import (
@@ -70,6 +70,9 @@ const pausedQueues = `ARRAY(SELECT name FROM {{schema}}.river_queue WHERE paused
 // unclaimedJob is true of a row that no worker has started. A snooze takes back
 // its attempt, but only a step that is already in doubt is ever snoozed.
 const unclaimedJob = `state IN ('available', 'scheduled', 'pending') AND attempt = 0`
+
+// jobOwner is the worker that claimed a row last.
+const jobOwner = `coalesce(attempted_by[cardinality(attempted_by)], '')`
 
 // jobExists is true while the job with ID job.id can still run.
 const jobExists = `EXISTS (
@@ -267,7 +270,7 @@ func (s *Store) Strays(ctx context.Context, owner string, age time.Duration) ([]
 	var claimed pgtype.Timestamptz
 	err := s.Brief()(ctx, s.sql(`
 		WITH jobs AS NOT MATERIALIZED (
-			SELECT id, kind, state, args, attempt, attempted_at, coalesce(attempted_by[cardinality(attempted_by)], '') AS owner FROM {{schema}}.river_job
+			SELECT id, kind, state, args, attempt, attempted_at, `+jobOwner+` AS owner FROM {{schema}}.river_job
 		)
 		SELECT id, kind, coalesce(args->>'saga', ''), coalesce(args->>'step', ''), attempted_at, reason, attempt > 1 FROM (
 			SELECT *, CASE WHEN owner = $1 THEN 'mine' ELSE 'orphaned' END AS reason FROM jobs

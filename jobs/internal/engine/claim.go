@@ -54,11 +54,12 @@ type lane struct {
 	build  *build
 	slots  chan struct{}
 	paused atomic.Bool
-	// echo repeats the last wake-up, for enqueues that followed it in silence.
-	echo *time.Timer
+	// waiting counts the jobs that the worker has claimed by itself and that have no slot yet.
+	waiting atomic.Int64
+	fetcher fetcher
 }
 
-// tryTake takes a slot for a job claimed at insert. Half are left to River's
+// tryTake takes a slot for a job claimed at insert. Half are left to
 // fetches, so that older jobs in the queue are not passed over for long.
 func (l *lane) tryTake() bool {
 	if len(l.slots) >= (cap(l.slots)+1)/2 {

@@ -143,6 +143,11 @@ func (e *Engine) check(ctx context.Context, db *store.Store, replacePlans bool) 
 	if err := db.NoticeCopy(ctx); err != nil {
 		return err
 	}
+	if replacePlans {
+		if err := probeRiver(ctx, db); err != nil {
+			return err
+		}
+	}
 	if err := e.catalog.register(ctx, db, e.cfg, replacePlans); err != nil {
 		return err
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
@@ -25,8 +24,6 @@ import (
 // build is what a lane knows of being one build among others.
 type build struct {
 	id string
-	// waiting counts the jobs claimed from lines that have no slot yet.
-	waiting atomic.Int64
 	// reads lets calls that fail together share a look at the stored definition.
 	reads batch.Group[struct{}, *definition]
 }
@@ -154,7 +151,7 @@ func (w *worker) takeLeft(ctx context.Context) error {
 
 func (w *worker) takeFrom(ctx context.Context, l *lane, line store.LackLine, waited time.Duration) error {
 	// At least one, or a worker that River keeps full would never get to them.
-	room := max(cap(l.slots)-len(l.slots), 1) - int(l.build.waiting.Load())
+	room := max(cap(l.slots)-len(l.slots), 1) - int(l.waiting.Load())
 	if room <= 0 || !w.lease.sound() || !w.enter() {
 		return nil
 	}
@@ -166,11 +163,11 @@ func (w *worker) takeFrom(ctx context.Context, l *lane, line store.LackLine, wai
 		}
 		c := &claim{job: job.ID, at: machine.At(job.Claimed), heldBy: job.Lack.ReleasedBy, trial: job.Lack.Trial}
 		c.triedBy, c.forsaken = job.Lack.Builds, waited > 0
-		l.build.waiting.Add(1)
+		l.waiting.Add(1)
 		w.busy.Go(func() {
 			l.slots <- struct{}{}
 			defer func() { <-l.slots }()
-			l.build.waiting.Add(-1)
+			l.waiting.Add(-1)
 			w.runQueued(l, job.Saga, c, nil)
 		})
 	}

@@ -37,17 +37,12 @@ func (w *worker) startUpkeep() {
 	loop(2*timing.Poll, nil, "taking jobs that other builds have left", w.takeLeft)
 	loop(timing.Sweep/4, nil, "stating builds and retention", func(ctx context.Context) error { return w.stateBuilds(ctx, timing.Sweep/8) })
 	loop(timing.Lease, nil, "watching the pool", w.poolWatch())
+	for _, l := range w.lanes {
+		w.upkeep.Go(func() { w.keepFetching(ctx, l) })
+	}
 	for _, extension := range w.cfg.Extensions {
 		w.upkeep.Go(func() { extension.Run(ctx, &w.Host) })
 	}
-}
-
-func (w *worker) poll(ctx context.Context) error {
-	ready, err := w.Store.Poll(ctx, w.queues)
-	for _, queue := range ready {
-		w.driver.Deliver(store.WakeTopic, store.WakePayload(queue))
-	}
-	return err
 }
 
 // inParallel calls fn for all items at once, up to a batch, so that their reads

@@ -202,13 +202,11 @@ func (w *watcher) deliver(topic, payload string) {
 				w.wake(id)
 			}
 		}
-	case worker != nil:
-		worker.driver.Deliver(topic, payload)
-		if topic == store.ControlTopic {
-			worker.beatNow.ring()
-		} else if l := worker.lanes[store.WokenQueue(payload)]; l != nil {
-			l.echo.Reset(2 * wakeGap)
-		}
+	case worker == nil:
+	case topic == store.ControlTopic:
+		worker.beatNow.ring()
+	default:
+		worker.woken(store.WokenQueue(payload))
 	}
 }
 

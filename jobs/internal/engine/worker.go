@@ -13,14 +13,12 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
-
-	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/jobs/internal/listen"
+	"github.com/riverqueue/river/riverdriver/riverpgxv5"
 )
 
 const (
-	// privateConns serve commits, reads, fetches and upkeep. With the lease's and
-	// the listener's, they are what a started client opens beside the host's pool.
+	// privateConns serve commits, reads, fetches and upkeep. With the lease's and the
+	// two listeners', they are what a started client opens beside the host's pool.
 	privateConns = 4
 	// handBackTime is how long Stop goes on trying to record what it cancelled.
 	handBackTime = 5 * time.Second
@@ -31,13 +29,14 @@ type worker struct {
 	Host
 	cfg    Config
 	writer *writer
-	driver *listen.Driver
 	lease  *lease
 	lanes  map[string]*lane
 	queues []string
 	held   holdings
 	solo   chan struct{} // held by the one suspect step that is running
 	pools  []*pgxpool.Pool
+	// riverIsDeaf means that River's pool goes through a pooler, so it does not listen.
+	riverIsDeaf bool
 
 	// alive ends when nothing more may be written.
 	alive      context.Context
@@ -76,18 +75,19 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 		}
 		w.pools = append(w.pools, pool)
 	}
-	w.Store, w.driver = e.idle.db.On(w.pools[0]), listen.NewDriver(w.pools[0])
+	w.Store = e.idle.db.On(w.pools[0])
+	w.riverIsDeaf = w.Store.Pooled()
 	if err := e.check(ctx, w.Store, true); err != nil {
 		return err
 	}
 	w.writer = newWriter(w.alive, e, w.Store, w)
 	for _, def := range e.catalog.sorted {
 		l := &lane{definition: def, build: w.newBuild(def), slots: make(chan struct{}, e.cfg.Workers)}
-		l.echo = time.AfterFunc(0, func() { w.driver.Deliver(store.WakeTopic, store.WakePayload(def.queue)) })
+		l.fetcher.init()
 		w.lanes[def.queue] = l
 		w.queues = append(w.queues, def.queue)
 	}
-	if w.River, err = river.NewClient(w.driver, w.riverConfig()); err != nil {
+	if w.River, err = river.NewClient(riverpgxv5.New(w.pools[0]), w.riverConfig()); err != nil {
 		return err
 	}
 	w.lease = newLease(w, e.idle.db.On(w.pools[1]), host)

@@ -1,0 +1,67 @@
+package engine
+
+import (
+	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/machine"
+)
+
+// runStep runs a step's job that was claimed from its queue, is held and has a
+// slot. Only one that River fetched can snooze. The event may be nil.
+func (w *worker) runStep(l *lane, job store.Claimed, byRiver bool, first machine.Event) (snoozeUntil machine.Instant) {
+	c := &claim{job: job.ID, at: machine.At(job.At), fetched: byRiver, heldBy: job.Held, trial: job.Trial}
+	if job.Attempt > 1 {
+		// Someone revived the row, and the claim before this one never reported.
+		first = machine.Lost{Job: job.ID}
+	}
+	return w.runQueued(l, job.Saga, c, first)
+}
+
+// runQueued is run for a job that has waited, so the saga is read first. The event may be nil.
+func (w *worker) runQueued(l *lane, sagaID string, c *claim, first machine.Event) (snoozeUntil machine.Instant) {
+	h := w.writer.acquire(sagaID)
+	defer w.writer.release(h)
+	if !w.submit(h, &request{fresh: true, event: first, then: func(h *handle) { c.prepare(h, w.Engine.clock.now()) }}) {
+		return 0
+	}
+	return w.run(l, h, c)
+}
+
+// runNudge makes a step that waits for a signal or for locks look again.
+func (w *worker) runNudge(l *lane, job store.Claimed) {
+	defer w.held.remove(job.ID)
+	h := w.writer.acquire(job.Saga)
+	defer w.writer.release(h)
+
+	c := &claim{at: machine.At(job.At)}
+	var damaged bool
+	if !w.submit(h, &request{fresh: true, then: func(h *handle) {
+		damaged = h.state.Damaged()
+		c.state, c.task = h.state, h.state.Woken(job.Nudged, max(w.Engine.clock.now(), c.at))
+		c.lacks = h.lacks()
+	}}) {
+		return
+	}
+	answer := &request{from: c}
+	if c.task != nil {
+		if c.lacks == "" {
+			answer.event = w.perform(l, h, c)
+		}
+		if c.lacks != "" { // perhaps found in the signal
+			answer.event = w.leave(l, c, job.Nudged)
+		}
+	} else if damaged {
+		answer.event = machine.Ticked{} // any event parks it
+	}
+	if answer.event != nil && !w.submit(h, answer) {
+		return
+	}
+	finished := make(chan struct{})
+	go func() {
+		defer close(finished)
+		w.persist(h.id, func() error {
+			return w.Store.FinishNudge(w.alive, job.ID, store.NudgeArgs{Saga: job.Saga, Step: job.Nudged})
+		})
+	}()
+	w.run(l, h, answer.next)
+	<-finished
+}
