@@ -1,3 +1,5 @@
+-- Oldest release: 0.1.0
+
 -- A setting is null for a definition that only release 0.1.0 has served.
 ALTER TABLE {{schema}}.definitions
     -- Rises when the plan or a setting changes.
@@ -211,5 +213,3 @@ BEGIN
 END
 $$;
 DROP FUNCTION {{schema}}.enqueue(text, text, jsonb, integer, timestamptz);
-
--- Oldest release: 0.1.0

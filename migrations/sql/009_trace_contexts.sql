@@ -1,3 +1,5 @@
+-- Oldest release: 0.1.0
+
 -- The rest of a saga's trace context, for the sagas that have any. It is apart
 -- from sagas.trace, which is shown to operators, because baggage may hold secrets.
 CREATE TABLE {{schema}}.trace_contexts (
