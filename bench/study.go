@@ -31,6 +31,7 @@ var studies = []study{
 	{"waits", "how soon a signal or a timer reaches its step", 200, studyWaits},
 	{"takeover", "how soon a killed worker's step resumes", 5, studyTakeover},
 	{"relay", "outbox events a second", 200_000, studyRelay},
+	{"upgrade", "the longest that a writer waits while the first release's schema is upgraded", 1_000_000, studyUpgrade},
 }
 
 // lab is what a study works with.
