@@ -189,7 +189,7 @@ func callOf[In any](s *scope) Call[In] {
 func answerBeside(result any, err error) Answer {
 	answer := AnswerOf(err)
 	if secrets := payload.SecretsIn(result); len(secrets) > 0 {
-		answer.Message, answer.Code = payload.HideUncut(answer.Message, secrets), new(payload.Scrubber).RedactCode(answer.Code, secrets...)
+		answer.Message, answer.Code = payload.HideUncut(answer.Message, secrets), payload.RedactCode(answer.Code, secrets...)
 	}
 	return answer
 }

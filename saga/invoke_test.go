@@ -41,7 +41,7 @@ func TestAHandlerAlwaysAnswersHoweverItEnds(t *testing.T) {
 		"panic: oh":           func() error { panic("oh") },
 		"panic: refused":      func() error { panic(saga.Fail(nil)) },
 		"ended its goroutine": func() error { runtime.Goexit(); return nil },
-		"nil pointer":         func() error { return (*nilError)(nil) },
+		"not a nil error":     func() error { return (*nilError)(nil) },
 	} {
 		step := saga.NoUndo("a", func(context.Context, saga.Call[int]) (int, error) { return 0, handler() })
 		answer := invoke(t, of(step), saga.Invocation{Op: saga.OpDo, Step: "a"})

@@ -41,10 +41,8 @@ func recordOf[Out any](request []byte, out Out, answer saga.Answer) (r record, e
 	switch answer.Outcome {
 	case saga.OutcomeFailed:
 		r.state = refused
-		var secrets payload.Scrubber
-		secrets.Add(payload.SecretsIn(out)...)
-		secrets.Add(payload.ByName.Secrets(request)...)
-		r.verdict, err = json.Marshal(verdict{Code: secrets.RedactCode(answer.Code), Message: secrets.Redact(answer.Message)})
+		secrets := append(payload.SecretsIn(out), payload.ByName.Secrets(request)...)
+		r.verdict, err = json.Marshal(verdict{Code: payload.RedactCode(answer.Code, secrets...), Message: payload.HideUncut(answer.Message, secrets)})
 	case saga.OutcomePending:
 		r.state = pending
 		r.verdict, err = json.Marshal(verdict{Recheck: answer.Wait})
@@ -69,7 +67,7 @@ func replay[Out any](r record) (out Out, err error) {
 	if r.state == pending {
 		return out, saga.Pending(v.Recheck)
 	}
-	return out, saga.FailCode(v.Code, errors.New(payload.Redact(v.Message)))
+	return out, saga.FailCode(v.Code, errors.New(payload.HideUncut(v.Message, nil)))
 }
 
 func decode[T any](data []byte) (T, error) {

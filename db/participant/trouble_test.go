@@ -68,7 +68,8 @@ func TestAHandlersMistakesRollBackAndSpendAnAttempt(t *testing.T) {
 		"close them":   func(ctx context.Context, tx pgx.Tx) (any, error) { return tx.Query(ctx, `SELECT 1`) },
 		"as JSON":      func(context.Context, pgx.Tx) (any, error) { return func() {}, nil },
 		"refused to commit": func(ctx context.Context, tx pgx.Tx) (any, error) {
-			return tx.Exec(ctx, `INSERT INTO seats VALUES (1), (1)`)
+			_, err := tx.Exec(ctx, `INSERT INTO seats VALUES (1), (1)`)
+			return nil, err
 		},
 		"deadline": func(_ context.Context, tx pgx.Tx) (any, error) {
 			_, err := tx.Exec(within(t, 20*time.Millisecond), `SELECT pg_sleep(2)`)

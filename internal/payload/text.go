@@ -28,6 +28,11 @@ func Clean(text string) string {
 // CleanCode is Clean for the code of a cause.
 func CleanCode(code string) string { return fmt.Sprintf("%.100s", Clean(code)) }
 
+// RedactCode is [Scrubber.RedactCode] with only the given secrets.
+func RedactCode(code string, secrets ...string) string {
+	return (*Scrubber)(nil).RedactCode(code, secrets...)
+}
+
 // Redact makes an error, a reason or a note fit to store, log or send: it is
 // [Hide] and then [Clean].
 func Redact(text string, secrets ...string) string { return Clean(Hide(text, secrets)) }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/oxbow/oxbow/db/store"
@@ -29,7 +30,8 @@ func (c *claim) withoutSecrets(answer saga.Answer, whole *plan.Plan) saga.Answer
 	return redacted(answer, scrubber, node.Output.Secrets(c.task.Payload)...)
 }
 
-// Scrubbers calls use with each of the sagas' scrubbers, which is nil for one that is gone.
+// Scrubbers calls use with each of the sagas' scrubbers, which is nil for one that is gone
+// or whose plan this build cannot read.
 func (e *Engine) Scrubbers(ctx context.Context, ids []string, use func(id string, scrubber *payload.Scrubber)) error {
 	const together = 50 // bounds the memory that large sagas take
 	for some := range slices.Chunk(ids, together) {
@@ -38,7 +40,7 @@ func (e *Engine) Scrubbers(ctx context.Context, ids []string, use func(id string
 			spelled[i] = store.ID(id).String()
 		}
 		states, _, err := e.load(ctx, e.idle.db.Direct(), spelled...)
-		if err != nil {
+		if err != nil && !errors.Is(err, plan.ErrUnreadable) {
 			return err
 		}
 		for i, state := range states {
