@@ -120,7 +120,7 @@ func (r *wideRig) rest(def *saga.Definition[parcel], p parcel, count int) ([]*sa
 	r.mended.Store(false)
 	defer r.mended.Store(true)
 	runs, err := r.worker.EnqueueMany(r.ctx, requests)
-	resting := func(run *saga.Run) bool {
+	concluding := func(run *saga.Run) bool {
 		if len(run.Steps) == 0 {
 			return false
 		}
@@ -130,7 +130,7 @@ func (r *wideRig) rest(def *saga.Definition[parcel], p parcel, count int) ([]*sa
 	ctx, cancel := context.WithTimeout(r.ctx, stallLimit)
 	defer cancel()
 	for i := range runs {
-		for err == nil && !resting(runs[i]) {
+		for err == nil && !concluding(runs[i]) {
 			time.Sleep(time.Millisecond)
 			runs[i], err = r.worker.Get(ctx, runs[i].ID)
 		}

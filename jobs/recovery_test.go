@@ -25,15 +25,15 @@ func TestACommitWhoseReplyIsLostCountsOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d := &diary{}
-			pool, wire := wired(t, ct.Pool(t))
+			pool, wire := pgtest.Wired(t, ct.Pool(t))
 			def := saga.Define("s", 1, d.step("a"), d.step("b", errors.New("flaky"), nil).Retry(saga.Policy{MaxAttempts: 2, Max: time.Millisecond}))
 			client := ct.Start(t, pool, ct.Sagas(def))
-			wire.cutAfter.Store(&c.marker)
+			wire.CutAfter.Store(&c.marker)
 			if _, err := client.Enqueue(t.Context(), def.Request("the-ref", order{})); name == "enqueue" {
 				require.Error(t, err)
 			}
 			run := ct.Run(t, client, def.Request("the-ref", order{}), saga.Completed)
-			require.Nil(t, wire.cutAfter.Load(), "the fault fired")
+			require.Nil(t, wire.CutAfter.Load(), "the fault fired")
 			require.Equal(t, []string{"a", "b", "b"}, d.all())
 			require.Equal(t, []string{"call a done", "call b unknown", "call b done", "ended"}, history(t, client, run.ID))
 		})
@@ -43,15 +43,15 @@ func TestACommitWhoseReplyIsLostCountsOnce(t *testing.T) {
 func TestAFetchWhoseReplyIsLostSpendsNothing(t *testing.T) {
 	t.Parallel()
 	g := newGate()
-	pool, wire := wired(t, ct.Pool(t))
+	pool, wire := pgtest.Wired(t, ct.Pool(t))
 	def := saga.Define("s", 1, saga.Pivot("p", g.do).Retry(once))
 	client := ct.New(t, pool, ct.Sagas(def))
 	id := ct.Enqueue(t, client, def.Request("r", order{}))
-	wire.cutReply.Store(new(`{"saga": "` + id))
+	wire.CutReply.Store(new(`{"saga": "` + id))
 	g.answer <- nil
 	require.NoError(t, client.Start(t.Context()))
 	ct.Wait(t, client, id, saga.Completed)
-	require.Nil(t, wire.cutReply.Load(), "the fault fired")
+	require.Nil(t, wire.CutReply.Load(), "the fault fired")
 	call := <-g.entered
 	require.Equal(t, 1, call.Attempt)
 	require.False(t, call.InDoubt)
@@ -209,26 +209,26 @@ func TestWorkAndWaitGoOnWithoutNotificationsAndListeningResumes(t *testing.T) {
 	t.Parallel()
 	def, _ := echo[order]()
 	plain := ct.Pool(t)
-	workerPool, workerWire := wired(t, plain)
-	waiterPool, waiterWire := wired(t, plain)
+	workerPool, workerWire := pgtest.Wired(t, plain)
+	waiterPool, waiterWire := pgtest.Wired(t, plain)
 	ct.Start(t, workerPool, ct.Sagas(def))
 	waiter := ct.Start(t, waiterPool, jobs.Config{})
 	listening := func(what string, nth int32) {
 		t.Helper()
-		pgtest.Eventually(t, what, func() bool { return workerWire.listens.Load() >= nth && waiterWire.listens.Load() >= nth })
+		pgtest.Eventually(t, what, func() bool { return workerWire.Listens.Load() >= nth && waiterWire.Listens.Load() >= nth })
 	}
 	listening("both listen", 1)
 	ct.Run(t, waiter, def.Request("heard", order{}), saga.Completed)
 
-	workerWire.deafen.Store(1)
-	workerWire.deafenRiver.Store(true)
-	waiterWire.deafen.Store(1)
+	workerWire.Deafen.Store(1)
+	workerWire.DeafenRiver.Store(true)
+	waiterWire.Deafen.Store(1)
 	ct.Run(t, waiter, def.Request("swallowed", order{}), saga.Completed)
 	listening("both notice the silence", 2)
 
 	pgtest.Eventually(t, "both listen again after being killed", func() bool {
 		exec(t, plain, "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%'")
-		return workerWire.listens.Load() >= 4 && waiterWire.listens.Load() >= 4
+		return workerWire.Listens.Load() >= 4 && waiterWire.Listens.Load() >= 4
 	})
 	ct.Run(t, waiter, def.Request("killed", order{}), saga.Completed)
 }

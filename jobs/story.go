@@ -64,7 +64,7 @@ func storyOf(s *engine.Story) *Story {
 	for _, row := range s.Rows {
 		for _, entry := range row.Entries {
 			event := Event{
-				Revision: row.Revision, At: row.At.Time(), Kind: string(entry.Kind), Step: entry.Step, Op: entry.Op,
+				Revision: row.Revision, At: row.At.Time(), Kind: string(entry.Kind), Step: string(entry.Step), Op: entry.Op,
 				Outcome: entry.Outcome, Attempt: entry.Attempt, StartedAt: entry.Started.Time(), NextAt: entry.Next.Time(),
 				Code: entry.Code, Message: entry.Message, Actor: entry.Actor,
 			}

@@ -94,5 +94,5 @@ func Logger(ctx context.Context) *slog.Logger {
 	if logger == nil {
 		logger = slog.Default()
 	}
-	return logger.With("saga_id", s.SagaID, "saga", s.saga, "step", s.stepID(), "attempt", s.Attempt)
+	return logger.With("saga_id", s.SagaID, "saga", s.saga, "step", string(s.stepID()), "attempt", s.Attempt)
 }

@@ -69,14 +69,16 @@ type Invocation struct {
 	Undone []string
 	// Outputs lends read the saga's results by step ID.
 	Outputs func(read func(map[string]json.RawMessage))
-	Logger  *slog.Logger
+	// Fetch loads results that Outputs holds as nil.
+	Fetch  func(ids []string) []json.RawMessage
+	Logger *slog.Logger
 }
 
 // Key returns the idempotency key of the call.
 func (v *Invocation) Key() string { return address.Key(v.SagaID, v.stepID(), v.Op.IsUndo()) }
 
-func (v *Invocation) forwardKey() string { return address.Key(v.SagaID, v.stepID(), false) }
-func (v *Invocation) stepID() string     { return address.ID(v.Step, v.Index) }
+func (v *Invocation) forwardKey() string   { return address.Key(v.SagaID, v.stepID(), false) }
+func (v *Invocation) stepID() address.Step { return address.At(v.Step, address.PathOf(v.Index)) }
 
 // scope is one invocation in progress.
 type scope struct {

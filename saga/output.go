@@ -81,7 +81,7 @@ func (r *Run) results(step string) ([]json.RawMessage, *scope) {
 	if output, ok := r.Outputs[step]; ok {
 		return []json.RawMessage{output}, nil
 	}
-	return fannedOut(r.Outputs, step), nil
+	return valuesOf(r.Outputs, fannedOut(r.Outputs, step)), nil
 }
 
 func (c Call[In]) results(step string) (found []json.RawMessage, _ *scope) {
@@ -98,18 +98,32 @@ func (c Call[In]) results(step string) (found []json.RawMessage, _ *scope) {
 	for shared < min(len(own), len(target.fans), len(s.Index)) && own[shared] == target.fans[shared] {
 		shared++
 	}
-	id := address.ID(step, s.Index[:shared])
+	id := string(address.At(step, address.PathOf(s.Index[:shared])))
+	var ids []string
 	s.Outputs(func(outputs map[string]json.RawMessage) {
 		if shared < len(target.fans) {
-			found = fannedOut(outputs, id)
-		} else if output, ok := outputs[id]; ok {
-			found = []json.RawMessage{output}
+			ids = fannedOut(outputs, id)
+		} else if _, ok := outputs[id]; ok {
+			ids = []string{id}
 		}
+		found = valuesOf(outputs, ids)
 	})
+	if s.Fetch != nil && slices.ContainsFunc(found, func(value json.RawMessage) bool { return value == nil }) {
+		found = s.Fetch(ids)
+	}
 	return found, s
 }
 
-func fannedOut(outputs map[string]json.RawMessage, id string) []json.RawMessage {
+func valuesOf(outputs map[string]json.RawMessage, ids []string) []json.RawMessage {
+	values := make([]json.RawMessage, len(ids))
+	for i, id := range ids {
+		values[i] = outputs[id]
+	}
+	return values
+}
+
+// fannedOut returns the IDs of the items under id that have a result, in order.
+func fannedOut(outputs map[string]json.RawMessage, id string) []string {
 	prefix := id + "."
 	var indexes [][]string
 	for other := range outputs {
@@ -120,9 +134,9 @@ func fannedOut(outputs map[string]json.RawMessage, id string) []json.RawMessage 
 	slices.SortFunc(indexes, func(a, b []string) int {
 		return slices.CompareFunc(a, b, func(x, y string) int { return cmp.Or(len(x)-len(y), strings.Compare(x, y)) })
 	})
-	found := make([]json.RawMessage, len(indexes))
+	found := make([]string, len(indexes))
 	for i, index := range indexes {
-		found[i] = outputs[prefix+strings.Join(index, ".")]
+		found[i] = prefix + strings.Join(index, ".")
 	}
 	return found
 }

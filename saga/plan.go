@@ -37,8 +37,10 @@ type Plan struct {
 // PlanNode is a step or an arrangement of steps. Sequences and parallel groups
 // have no name.
 type PlanNode struct {
-	Kind  Kind       `json:"kind"`
-	Name  string     `json:"name,omitempty"`
+	Kind Kind   `json:"kind"`
+	Name string `json:"name,omitempty"`
+	// ID names a group in a stored plan, as Name does a step.
+	ID    string     `json:"id,omitempty"`
 	Nodes []PlanNode `json:"nodes,omitempty"`
 	// Output is the shape of a step's result, a signal's payload or a fan-out's list.
 	Output *Shape `json:"output,omitempty"`

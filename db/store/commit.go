@@ -1,13 +1,10 @@
 package store
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -38,13 +35,18 @@ func (w *Write) Size() (size int) {
 	for _, row := range w.Rows {
 		size += perPart*(len(row.Entries)+len(row.Records)) + len(row.Output)
 	}
+	if w.Snapshot != nil {
+		size += perPart * len(w.Snapshot.Records)
+	}
 	return size
 }
 
 func (w *Write) last() *machine.Row { return &w.Rows[len(w.Rows)-1] }
 
-// Rests reports whether the write leaves the saga finished or stuck.
-func (w *Write) Rests() bool { return w.Summary.Status.Finished() || w.Summary.Status == saga.Stuck }
+// FinishesOrSticks reports whether the write leaves the saga finished or stuck.
+func (w *Write) FinishesOrSticks() bool {
+	return w.Summary.Status.Finished() || w.Summary.Status == saga.Stuck
+}
 
 // ifWon limits a section to the sagas whose compare-and-set matched. IS TRUE
 // makes it a hashed lookup.
@@ -60,7 +62,7 @@ func (s *Store) Commit(ctx context.Context, owner string, writes []*Write) (won 
 	}
 	sections := slices.Concat(
 		compareAndSet(writes), jobSections(writes, owner),
-		alertSections(writes), auditSection(writes), reopenSection(writes), []section{history})
+		alertSections(writes), auditSection(writes), reopenSection(writes), supersededSection(writes), []section{history})
 	statement, args := compose(sections, `SELECT ARRAY(SELECT n FROM won), clock_timestamp()`)
 
 	var winners []int32
@@ -194,32 +196,4 @@ func arrayText(values []int64) string {
 		text = strconv.AppendInt(text, value, 10)
 	}
 	return string(append(text, '}'))
-}
-
-var lineBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
-
-// historySection sends the rows as lines of one text. It is the bulk of a batch,
-// and goes last so that the driver's buffers grow once for it.
-func historySection(writes []*Write) (section, error) {
-	lines := lineBuffers.Get().(*bytes.Buffer)
-	defer lineBuffers.Put(lines)
-	lines.Reset()
-	encoder, size := json.NewEncoder(lines), len(writes)
-	sagas, revisions, outputs := make([]pgtype.UUID, 0, size), make([]int64, 0, size), make([][]byte, 0, size)
-	for _, w := range writes {
-		for i := range w.Rows {
-			row := &w.Rows[i]
-			if err := encoder.Encode(row); err != nil {
-				return section{}, err
-			}
-			sagas, revisions, outputs = append(sagas, w.id), append(revisions, row.Revision), append(outputs, row.Output)
-		}
-	}
-	return section{`
-	told AS (
-		INSERT INTO {{schema}}.history (saga_id, revision, output, change)
-		SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::bytea[], string_to_array($4::text COLLATE "C", E'\n'))
-			AS x (saga, revision, output, change)
-		WHERE ` + ifWon + `
-	)`, []any{sagas, revisions, outputs, strings.TrimSuffix(lines.String(), "\n")}}, nil
 }

@@ -74,8 +74,8 @@ func auditSection(writes []*Write) []section {
 	)`, []any{sagas, actors, vias, actions, subjects, reasons}}}
 }
 
-// RestedTopic carries the IDs of sagas that finished or got stuck, with spaces between.
-const RestedTopic = "oxbow_rested"
+// StoppedTopic carries the IDs of sagas that finished or got stuck, with spaces between.
+const StoppedTopic = "oxbow_rested"
 
 // idsPerNotification keeps a payload under Postgres's 8,000 bytes.
 const idsPerNotification = 200
@@ -83,17 +83,17 @@ const idsPerNotification = 200
 // queueNotifications wakes workers and waiters. They are hints, so they need
 // not depend on the compare-and-set.
 func (s *Store) queueNotifications(batch *pgx.Batch, writes []*Write) {
-	var rested, topics, payloads []string
+	var stopped, topics, payloads []string
 	for _, w := range writes {
-		if w.Rests() && !w.WasEnded {
-			rested = append(rested, w.SagaID)
+		if w.FinishesOrSticks() && !w.WasEnded {
+			stopped = append(stopped, w.SagaID)
 		}
 		if w.wakesQueue() && !slices.Contains(payloads, WakePayload(w.Queue)) {
 			topics, payloads = append(topics, WakeTopic), append(payloads, WakePayload(w.Queue))
 		}
 	}
-	for chunk := range slices.Chunk(rested, idsPerNotification) {
-		topics, payloads = append(topics, RestedTopic), append(payloads, strings.Join(chunk, " "))
+	for chunk := range slices.Chunk(stopped, idsPerNotification) {
+		topics, payloads = append(topics, StoppedTopic), append(payloads, strings.Join(chunk, " "))
 	}
 	if len(topics) > 0 {
 		batch.Queue(s.sql(notify), topics, payloads)

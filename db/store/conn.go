@@ -39,9 +39,9 @@ func (s *Store) Brief() Conn {
 	}
 }
 
-// Impatient is Brief for a statement that a caller's open transaction may block
+// NoWait is Brief for a statement that a caller's open transaction may block
 // for long. It gives way at once, so that trying again ties up no connection.
-func (s *Store) Impatient() Conn {
+func (s *Store) NoWait() Conn {
 	return func(ctx context.Context, statement string, args, dest []any, each func() error) error {
 		return s.brief(ctx, func(batch *pgx.Batch) {
 			batch.Queue(giveWayAtOnce)

@@ -3,7 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -14,16 +13,23 @@ import (
 // Read asks for one saga.
 type Read struct {
 	ID string
-	// Have is the revision already known, or FromStart.
+	// Have is the revision already known, FromStart or Whole.
 	Have int64
 }
 
-// FromStart asks for a saga's origin and all of its history.
-const FromStart int64 = -1
+const (
+	// FromStart asks for a saga's origin, its snapshot if it has one, and the rest of its history.
+	FromStart int64 = -1
+	// Whole asks for its origin and all of its history, with every output.
+	Whole int64 = -2
+)
 
-// Stored is a saga as of one snapshot.
+// inlineOutput is the size in bytes past which other reads leave an output for [Store.Outputs].
+const inlineOutput = "4096"
+
+// Stored is a saga as of one moment.
 type Stored struct {
-	// Origin lacks the input unless the read was FromStart.
+	// Origin lacks the input if the read had a revision.
 	machine.Origin
 	Name     string
 	Version  int
@@ -31,7 +37,9 @@ type Stored struct {
 	Revision int64
 	// DefinitionRevision is that of its definition, in the same snapshot.
 	DefinitionRevision int64
-	Rows               []machine.Row
+	// Snapshot, if set, stands for the revisions before Rows.
+	Snapshot *machine.Snapshot
+	Rows     []machine.Row
 	// Damage says why some row could not be read.
 	Damage  string
 	Restore machine.Restore
@@ -47,8 +55,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		sagaIDs[i], have[i] = read.ID, read.Have
 	}
 	loaded := make([]*Stored, len(reads))
-	rows := map[int][]machine.Row{}
-	damage := map[int]string{}
+	histories := make([]history, len(reads))
 	var (
 		n                             int
 		isOrigin                      bool
@@ -71,8 +78,14 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 				SELECT * FROM {{schema}}.restores WHERE confirmed_at IS NULL AND last_saga >= a.id OFFSET 0) lived) r (id, intact)
 		LEFT JOIN LATERAL (SELECT * FROM {{schema}}.trace_contexts WHERE saga_id = s.id AND a.have < 0 OFFSET 0) t ON true
 		UNION ALL
-		SELECT a.n, false, h.revision, '', '', '', 0, '', false, 0, now(), now(), h.change, h.output, statement_timestamp(), 0, now(), false, false, 0
-		FROM asked a, LATERAL (SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > a.have OFFSET 0) h`),
+		SELECT a.n, false, h.revision, '', '', '', 0, '', false, 0, now(), now(), h.change,
+			CASE WHEN a.have = -2 OR octet_length(h.output) <= `+inlineOutput+` THEN h.output END, statement_timestamp(), 0, now(), false, false, 0
+		FROM asked a, LATERAL (
+			SELECT CASE WHEN a.have = -1 THEN (SELECT min(revision) FROM {{schema}}.history WHERE saga_id = a.id AND revision < 0) END OFFSET 0) s (snapshot),
+		LATERAL (
+			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision = s.snapshot
+			UNION ALL
+			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > greatest(a.have, 0, -s.snapshot) OFFSET 0) h`),
 		[]any{ids(sagaIDs), have},
 		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &payload, &clock,
 			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision},
@@ -84,21 +97,24 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 				loaded[i] = new(found)
 				return nil
 			}
-			var row machine.Row
-			if err := json.Unmarshal(text, &row); err != nil {
-				row, damage[i] = machine.Row{}, fmt.Sprintf("revision %d cannot be read: %v", found.Revision, err)
-			}
-			row.Revision, row.Output = found.Revision, payload
-			rows[i] = append(rows[i], row)
+			histories[i].add(found.Revision, text, payload)
 			return nil
 		})
 	if err != nil {
 		return nil, 0, err
 	}
-	for i, history := range rows {
-		if loaded[i] != nil {
-			slices.SortFunc(history, func(a, b machine.Row) int { return cmp.Compare(a.Revision, b.Revision) })
-			loaded[i].Rows, loaded[i].Damage = history, damage[i]
+	for i, h := range histories {
+		if loaded[i] == nil {
+			continue
+		}
+		slices.SortFunc(h.rows, func(a, b machine.Row) int { return cmp.Compare(a.Revision, b.Revision) })
+		loaded[i].Snapshot, loaded[i].Rows, loaded[i].Damage = h.snapshot, h.rows, h.damage
+		if h.badSnapshot {
+			whole, _, err := s.Load(ctx, conn, []Read{{ID: sagaIDs[i], Have: Whole}})
+			if err != nil {
+				return nil, 0, err
+			}
+			loaded[i] = whole[0]
 		}
 	}
 	return loaded, machine.At(clock), nil
@@ -107,6 +123,9 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 // FoldInto brings state up to what was read.
 func (stored *Stored) FoldInto(state *machine.State) {
 	state.Restore = stored.Restore
+	if stored.Snapshot != nil {
+		state.Resume(stored.Snapshot)
+	}
 	for _, row := range stored.Rows {
 		state.Fold(row)
 	}
@@ -119,8 +138,8 @@ func (stored *Stored) FoldInto(state *machine.State) {
 	}
 }
 
-// Settled returns those of the sagas that are not running or compensating.
-func (s *Store) Settled(ctx context.Context, sagaIDs []string) ([]string, error) {
+// FinishedOrStuck returns those of the sagas that are not running or compensating.
+func (s *Store) FinishedOrStuck(ctx context.Context, sagaIDs []string) ([]string, error) {
 	return column[string](ctx, s, s.Brief(), `
 		SELECT a.id::text FROM unnest($1::uuid[]) AS a (id)
 		WHERE NOT EXISTS (SELECT FROM {{schema}}.live l WHERE l.id = a.id AND l.status <> 'stuck')`, ids(sagaIDs))

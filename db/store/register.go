@@ -49,7 +49,7 @@ func (s *Store) Register(ctx context.Context, r Registration, check func(*plan.P
 
 // lockDefinition returns p's row, which it inserts if need be.
 func (s *Store) lockDefinition(ctx context.Context, conn Conn, p *plan.Plan, settings Settings) (*Definition, error) {
-	text, err := json.Marshal(p.Plan)
+	text, err := plan.Encode(p.Plan)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (s *Store) amendDefinition(ctx context.Context, conn Conn, p *plan.Plan, st
 	if r.Serving {
 		policies = p.Plan
 	}
-	text, err := json.Marshal(had.Widen(policies, stored.Plan))
+	text, err := plan.Encode(had.Widen(policies, stored.Plan))
 	shapes, shapesErr := json.Marshal(had)
 	if err := errors.Join(err, shapesErr); err != nil {
 		return err

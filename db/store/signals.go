@@ -61,7 +61,7 @@ func reopenSection(writes []*Write) []section {
 	var steps []string
 	for _, w := range writes {
 		for _, step := range w.Reopened {
-			sagas, steps = append(sagas, w.id), append(steps, step)
+			sagas, steps = append(sagas, w.id), append(steps, string(step))
 		}
 	}
 	if len(sagas) == 0 {

@@ -6,30 +6,54 @@ import (
 	"strings"
 )
 
-// ID joins a step's name and its position in each fan-out around it: "ticket.3".
-func ID(name string, index []int) string {
+// Step is one run of a node: its name, then its [Path], as in "ticket.3".
+type Step string
+
+// Path is a position in each fan-out around a node, outermost first, as in ".3.0".
+type Path string
+
+// At returns the address of the node called name on path.
+func At(name string, path Path) Step { return Step(name + string(path)) }
+
+// PathOf spells a list of positions.
+func PathOf(index []int) (path Path) {
 	for _, i := range index {
-		name += "." + strconv.Itoa(i)
+		path = path.Item(i)
 	}
+	return path
+}
+
+// Name strips the path from a step's address.
+func Name[S ~string](step S) string {
+	name, _, _ := strings.Cut(string(step), ".")
 	return name
 }
 
-// Name strips the item indexes from a step's ID.
-func Name(id string) string {
-	name, _, _ := strings.Cut(id, ".")
-	return name
+// Path returns what follows the name.
+func (s Step) Path() Path { return Path(s[len(Name(s)):]) }
+
+// Item returns the path of a fan-out's ith item.
+func (p Path) Item(i int) Path { return p + "." + Path(strconv.Itoa(i)) }
+
+// Outer returns the first depth positions of p.
+func (p Path) Outer(depth int) Path {
+	for i := range len(p) {
+		if p[i] == '.' {
+			if depth--; depth < 0 {
+				return p[:i]
+			}
+		}
+	}
+	return p
 }
 
-// Path returns the item indexes of a step's ID as text, such as ".3.0".
-func Path(id string) string { return id[len(Name(id)):] }
-
-// Index returns the item indexes of an ID that is known to be well formed.
-func Index(id string) []int {
-	var index []int
-	if path := Path(id); path != "" {
-		for part := range strings.SplitSeq(path[1:], ".") {
+// Index returns the positions. What is not a number counts as 0, so that only a
+// well-formed path is the [PathOf] its index.
+func (p Path) Index() (index []int) {
+	if p != "" {
+		for part := range strings.SplitSeq(string(p[1:]), ".") {
 			i, _ := strconv.Atoi(part)
-			index = append(index, i)
+			index = append(index, max(i, 0))
 		}
 	}
 	return index

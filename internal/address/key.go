@@ -10,19 +10,28 @@ import (
 const undoSuffix = ":undo"
 
 // Key is the idempotency key of a step's action or undo.
-func Key(sagaID, step string, undo bool) string {
+func Key(sagaID string, step Step, undo bool) string {
 	if undo {
-		return sagaID + ":" + step + undoSuffix
+		return sagaID + ":" + step.Undo()
 	}
-	return sagaID + ":" + step
+	return sagaID + ":" + string(step)
 }
 
 // SplitKey is the reverse of Key.
-func SplitKey(key string) (sagaID, step string, undo bool) {
-	sagaID, step, _ = strings.Cut(key, ":")
-	step, undo = strings.CutSuffix(step, undoSuffix)
+func SplitKey(key string) (sagaID string, step Step, undo bool) {
+	sagaID, call, _ := strings.Cut(key, ":")
+	step, undo = SplitCall(call)
 	return sagaID, step, undo
 }
+
+// SplitCall parses the name of a step's action or undo, such as "ticket.3:undo".
+func SplitCall(call string) (step Step, undo bool) {
+	call, undo = strings.CutSuffix(call, undoSuffix)
+	return Step(call), undo
+}
+
+// Undo names the step's undo.
+func (s Step) Undo() string { return string(s) + undoSuffix }
 
 // UUID spells a key as a version 4 UUID. Its first half is the saga ID's, which
 // leads back to the saga with nothing stored, and the rest is a hash of the key.

@@ -3,7 +3,6 @@ package machine
 import (
 	"cmp"
 
-	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -24,7 +23,7 @@ func (e Answered) apply(m *move) error {
 		} else {
 			m.late(r, e)
 		}
-	case r.Phase == Active && r.Op == e.Op && r.Stuck == nil:
+	case r.Phase == Active && r.op() == e.Op && r.Stuck == nil:
 		m.decided(r, e)
 	}
 	return nil
@@ -37,7 +36,7 @@ func (m *move) takesUnconfirmed(e Answered) bool {
 	if r == nil || e.Op == saga.OpProbe || !r.awaits(e.Op.IsUndo()) {
 		return false
 	}
-	return !r.Doubt || e.Op == saga.OpDo && m.node(r).Probe
+	return !r.inDoubt() || e.Op == saga.OpDo && m.node(r).Probe
 }
 
 func (e Answered) definite() bool {
@@ -58,7 +57,8 @@ func (m *move) called(r *Record, e Answered) {
 	probe := e.Op == saga.OpProbe
 	if !probe && e.Outcome != saga.OutcomePostponed {
 		r.Attempts++
-		r.Began, r.Probed = cmp.Or(r.Began, e.Started), 0
+		r.Began = cmp.Or(r.Began, e.Started)
+		r.expire(Probed)
 	}
 	r.Error = cmp.Or(e.Message, r.Error)
 	entry := len(m.row.Entries)
@@ -90,7 +90,7 @@ func (m *move) called(r *Record, e Answered) {
 			m.doubt(r, e.Claimed, e.Started)
 		}
 		if !probe && e.Outcome == saga.OutcomePending && (e.Accepted || m.onceOnly(r)) {
-			r.Recheck = min(max(e.Wait, m.policy(r).Initial), longestWait)
+			r.accept(min(max(e.Wait, m.policy(r).Initial), longestWait))
 		}
 		m.tryAgain(r, e)
 	}
@@ -112,20 +112,22 @@ func (m *move) complete(r *Record, output []byte) {
 
 // refused takes a Fail about the call that r is making.
 func (m *move) refused(r *Record, e Answered, askProbe bool) {
-	askProbe, r.Recheck = askProbe && r.Doubt && m.node(r).Probe, 0
+	askProbe = askProbe && r.inDoubt() && m.node(r).Probe
+	r.stopAwaiting(Accepted)
 	switch {
 	case r.Undo == Undoing:
-		r.Doubt, r.Sent = false, 0
+		r.beSure()
 		m.stick(r, saga.CodeUndoRefused, e.Message)
 	case !m.mayFail(r):
 		m.dispatched(r)
-		if r.Probed, r.Forced = 0, false; !askProbe {
-			r.Doubt, r.Sent = false, 0
+		if r.revoke(); !askProbe {
+			r.beSure()
 		}
 		m.tryAgain(r, e)
 	case askProbe:
-		r.Refusal, r.Probed, r.Forced, r.LastLook = &saga.Cause{Code: e.Code, Message: e.Message}, 0, false, false
-		m.rest(r, m.Now)
+		r.holdRefusal(e.Code, e.Message)
+		r.LastLook = false
+		m.schedule(r, m.Now)
 	default:
 		m.failRefused(r, e.Code, e.Message)
 	}
@@ -140,17 +142,18 @@ func (m *move) failRefused(r *Record, code, message string) {
 }
 
 func (m *move) foundNothing(r *Record, e Answered) {
-	if r.Refusal != nil {
+	if r.Doubt == Refused {
 		m.failRefused(r, r.Refusal.Code, r.Refusal.Message)
 		return
 	}
-	r.Probed, r.LastLook = e.Started, m.budgetGone(r, m.Now)
+	r.permitByProbe(e.Started)
+	r.LastLook = m.budgetGone(r, m.Now)
 	due := m.Now
-	if r.accepted() {
+	if r.Doubt == Accepted {
 		// The service may still be working on it. Looks thin out as the wait grows.
 		due = due.Add(max(r.Recheck, min(m.Now.Sub(r.LastSent)/10, m.policy(r).Max)))
 	}
-	m.rest(r, due)
+	m.schedule(r, due)
 }
 
 // tryAgain follows an answer that settled nothing.
@@ -167,63 +170,5 @@ func (m *move) tryAgain(r *Record, e Answered) {
 	if !e.Interrupted && (counts || wait == 0) {
 		wait = max(wait, m.backoff(r))
 	}
-	m.rest(r, m.Now.Add(wait))
-}
-
-// decided takes the answer of a function with no effect outside the saga. Any
-// verdict will do, whichever job brings it, unless an operator has asked again
-// since. Anything less must be on time.
-func (m *move) decided(r *Record, e Answered) {
-	verdict := e.definite() || e.Outcome == saga.OutcomeBroken
-	if r.Turn != e.Turn && (!verdict || e.Started < r.Since) {
-		// A look that may have met the signal must end the sleep begun by one that did not.
-		if e.Op == saga.OpAccept && e.Outcome != saga.OutcomeNothing && r.Due == r.Expires && r.Due > m.Now {
-			m.release(r)
-			m.arm(r, r.Op, m.Now)
-		}
-		return
-	}
-	if e.Outcome == saga.OutcomeNothing && e.Op != saga.OpWhen {
-		m.keepWaiting(r)
-		return
-	}
-	m.release(r)
-	m.log(e.entry(EntryCall, 0))
-	switch {
-	case e.Outcome == saga.OutcomeBroken:
-		m.stick(r, saga.CodeBroken, e.Message)
-	case e.Outcome == saga.OutcomeNothing:
-		m.close(r, Skipped)
-		m.leave(m.node(r), address.Path(r.ID))
-	case e.Outcome == saga.OutcomeFailed && m.mayFail(r):
-		if !m.balk(r, e.Code, e.Message) {
-			m.fail(r, e.Code, e.Message)
-		}
-	case e.Outcome == saga.OutcomeFailed:
-		m.stick(r, e.Code, e.Message)
-	case e.Outcome != saga.OutcomeDone:
-		r.Error = e.Message
-		m.tryAgain(r, e)
-	case e.Op == saga.OpWhen:
-		m.ready(r)
-	case e.Op == saga.OpItems:
-		m.fanOut(r, e.Output)
-	case e.Op == saga.OpLocks:
-		m.takeLocks(r, e.Locks)
-	default:
-		m.succeed(r, e.Output)
-	}
-}
-
-// keepWaiting follows a look that found no signal, or the locks taken. A wait
-// for a signal keeps a job for its expiry; one for locks is woken by the holder.
-func (m *move) keepWaiting(r *Record) {
-	switch {
-	case r.Op == saga.OpLocks && r.Job != 0:
-		m.release(r)
-		r.Due = 0
-	case r.Op == saga.OpAccept:
-		m.release(r)
-		m.arm(r, r.Op, r.Expires)
-	}
+	m.schedule(r, m.Now.Add(wait))
 }

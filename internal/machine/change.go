@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -15,6 +16,8 @@ type Change struct {
 	WasEnded bool
 	Rows     []Row
 	Summary  Summary
+	// Snapshot, if set, is the state after Rows. It replaces any earlier one.
+	Snapshot *Snapshot
 
 	Jobs []Job
 	// Dropped jobs are deleted whatever their state. Withdrawn ones are among
@@ -24,7 +27,7 @@ type Change struct {
 	Raised, Cleared []Alert
 	Audit           []Audit
 	// Reopened names waits that take a signal again after expiring.
-	Reopened []string
+	Reopened []address.Step
 	// Unlock frees the saga's locks, or its place in line.
 	Unlock bool
 }
@@ -32,7 +35,7 @@ type Change struct {
 // Job is a wake-up for one step.
 type Job struct {
 	ID   int64
-	Step string
+	Step address.Step
 	Due  Instant
 	// Replaces is the job whose own answer called for this one, if any. Only that
 	// may be used again: other events name no turn, so their repeats would hit it.
@@ -79,7 +82,6 @@ type Audit struct {
 func (s *State) Pending() bool { return len(s.draft.rows) > 0 }
 
 // Seal returns what was applied since the last commit, which must be something.
-// The rows share its records, so encode them before applying anything more.
 // It asks assign for each new job's ID, which may be that of the job it replaces.
 func (s *State) Seal(assign func(Job) int64) *Change {
 	d := &s.draft
@@ -99,7 +101,7 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 		}
 		if r.Job == unassigned {
 			job := d.options[id]
-			job.Step, job.Due, job.InDoubt = id, r.Due, r.Doubt
+			job.Step, job.Due, job.InDoubt = id, r.Due, r.inDoubt()
 			job.ID = assign(job)
 			if r.Job = job.ID; job.ID != old.Job {
 				c.Jobs = append(c.Jobs, job)
@@ -114,12 +116,13 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 		if r.Stuck != nil && old.Stuck != r.Stuck {
 			c.Raised = append(c.Raised, Alert{Kind: AlertStuck, Step: r.Stuck.Step, Code: r.Stuck.Code, Message: r.Stuck.Message})
 		}
-		last.Records = append(last.Records, r)
+		last.Records = append(last.Records, r.stored())
 	}
 	if s.head != d.head || s.Revision == 0 {
 		last.Head = new(s.head)
 	}
-	c.Summary = s.summary(last.At)
+	s.date()
+	c.Summary, c.Snapshot = s.summary(last.At), s.snapshotIfDue()
 	if was, is := d.head.overdue(), s.head.overdue(); was && !is {
 		c.Cleared = append(c.Cleared, Alert{Kind: AlertOverdue})
 	} else if is && !was {

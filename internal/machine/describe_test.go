@@ -2,24 +2,15 @@ package machine_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/testkit/transcript"
 	"github.com/oxbow/oxbow/saga"
 )
 
-func words(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
-}
-
-func when(ok bool, text string) string {
-	if ok {
-		return text
-	}
-	return ""
-}
+var words, when = transcript.Words, transcript.When
 
 func clock(at machine.Instant) string { return "+" + at.Sub(epoch).Round(time.Millisecond).String() }
 
@@ -41,7 +32,7 @@ func describe(c *machine.Change, jobs []machine.Job, withCalls bool) []string {
 	for _, row := range c.Rows {
 		for _, e := range row.Entries {
 			if withCalls || e.Kind != machine.EntryCall {
-				lines = append(lines, words("log", string(e.Kind), e.Step, string(e.Op), string(e.Outcome), e.Code, when(e.Message != "", "("+e.Message+")")))
+				lines = append(lines, words("log", string(e.Kind), string(e.Step), string(e.Op), string(e.Outcome), e.Code, when(e.Message != "", "("+e.Message+")")))
 			}
 		}
 	}
@@ -50,7 +41,7 @@ func describe(c *machine.Change, jobs []machine.Job, withCalls bool) []string {
 	}
 	for _, j := range jobs {
 		lines = append(lines, words(
-			"job", j.Step, when(j.Due > c.Rows[len(c.Rows)-1].At, "at "+clock(j.Due)),
+			"job", string(j.Step), when(j.Due > c.Rows[len(c.Rows)-1].At, "at "+clock(j.Due)),
 			when(j.ID == j.Replaces, "snoozed"), when(j.Unique, "unique"), when(j.Hold != "", "held by "+j.Hold),
 		))
 	}
@@ -64,7 +55,7 @@ func describe(c *machine.Change, jobs []machine.Job, withCalls bool) []string {
 		lines = append(lines, words("audit", audit.Action, audit.Subject, when(audit.Actor != "", "by "+audit.Actor)))
 	}
 	for _, step := range c.Reopened {
-		lines = append(lines, "reopen "+step)
+		lines = append(lines, "reopen "+string(step))
 	}
 	if c.Unlock {
 		lines = append(lines, "unlock")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -23,7 +24,7 @@ type Event interface{ apply(*move) error }
 
 // Answered is a handler's answer, from the worker that was given the task.
 type Answered struct {
-	Step          string
+	Step          address.Step
 	Op            saga.Op
 	Turn, Attempt int
 	// Claimed is when the job was claimed, and Started when the call began.
@@ -41,7 +42,7 @@ type Answered struct {
 
 // Settled is an answer that arrived by another road, such as a webhook.
 type Settled struct {
-	Step string
+	Step address.Step
 	Undo bool
 	saga.Answer
 	By Author
@@ -148,7 +149,7 @@ type World struct {
 
 // NeedsClaims reports whether Apply decides better with World.Unclaimed filled in.
 func (s *State) NeedsClaims(event Event) bool {
-	if s.behind() || len(s.active) > 1 && s.alarm() != 0 && s.atBrink() {
+	if s.behind() || len(s.active) > 1 && s.alarm() != 0 && s.firstRetriableDue() {
 		return true // any event may be the one that finds the deadline passed
 	}
 	switch e := event.(type) {

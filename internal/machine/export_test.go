@@ -4,23 +4,25 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/oxbow/oxbow/internal/address"
 )
 
-// Snapshot is a copy of everything that decides what a state does next.
-type Snapshot struct {
+// Image is a copy of everything that decides what a state does next.
+type Image struct {
 	Revision        int64
 	Head            Head
 	UpdatedAt       Instant
 	Records         []Record
-	Active          []string
+	Active          []address.Step
 	Outputs         map[string]json.RawMessage
 	Known, Drafts   int
 	Turned, Shifted int64
 }
 
-func (s *State) Snapshot() Snapshot {
+func (s *State) Image() Image {
 	d := &s.draft
-	snap := Snapshot{
+	snap := Image{
 		Revision: s.Revision, Head: s.head, UpdatedAt: s.updatedAt, Outputs: maps.Clone(s.outputs), Known: len(s.records),
 		Turned: s.turned, Shifted: s.shifted,
 		Drafts: len(d.rows) + len(d.touched) + len(d.withdrawn) + len(d.alerts) + len(d.audit) + len(d.reopened),
@@ -35,3 +37,6 @@ func (s *State) Snapshot() Snapshot {
 	}
 	return snap
 }
+
+// SnapshotNext makes the next change carry a snapshot.
+func (s *State) SnapshotNext() { s.snapshotAt = -1 << 40 }

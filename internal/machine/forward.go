@@ -2,8 +2,6 @@ package machine
 
 import (
 	"encoding/json"
-	"strconv"
-	"strings"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
@@ -14,15 +12,15 @@ import (
 func (m *move) begin(start *Record) {
 	m.close(start, Done)
 	if m.Plan.LockTTL > 0 {
-		m.arm(m.activate(saga.LocksStep), saga.OpLocks, m.Now)
+		m.arm(m.activate(saga.LocksStep), Locking, m.Now)
 		return
 	}
 	m.enter(m.Plan.Root, "")
 }
 
-func (m *move) activate(id string) *Record {
+func (m *move) activate(id address.Step) *Record {
 	if m.records[id] != nil {
-		panic("step " + id + " was reached twice")
+		panic("step " + string(id) + " was reached twice")
 	}
 	r := m.edit(id)
 	r.Phase, r.Since = Active, m.Now
@@ -32,22 +30,27 @@ func (m *move) activate(id string) *Record {
 
 // enter starts n for the item that path names. It always leaves a job behind,
 // so a group never finishes while it is being entered.
-func (m *move) enter(n *plan.Node, path string) {
+func (m *move) enter(n *plan.Node, path address.Path) {
 	switch {
-	case n.Kind == saga.KindSequence:
+	case n.Form == plan.Sequence:
 		m.enter(n.Children[0], path)
-	case n.Kind == saga.KindParallel:
-		group := m.edit(n.ID + path)
+	case n.Form == plan.Part:
+		part := m.edit(n.On(path))
+		part.Phase = Open
+		m.track(part)
+		m.enter(n.Children[0], path)
+	case n.Form == plan.Parallel:
+		group := m.edit(n.On(path))
 		group.Phase, group.Members, group.Started = Open, len(n.Children), len(n.Children)
 		for _, branch := range n.Children {
 			m.enter(branch, path)
 		}
-	case n.Kind == saga.KindForEach:
-		m.arm(m.activate(n.ID+path), saga.OpItems, m.Now)
+	case n.Form == plan.FanOut:
+		m.arm(m.activate(n.On(path)), Listing, m.Now)
 	case n.When:
-		m.arm(m.activate(n.ID+path), saga.OpWhen, m.Now)
+		m.arm(m.activate(n.On(path)), Deciding, m.Now)
 	default:
-		m.ready(m.activate(n.ID + path))
+		m.ready(m.activate(n.On(path)))
 	}
 }
 
@@ -55,32 +58,30 @@ func (m *move) enter(n *plan.Node, path string) {
 func (m *move) ready(r *Record) {
 	n := m.node(r)
 	r.Effort = Effort{Since: m.Now.Add(n.Delay)}
-	op := saga.OpDo
-	if n.Kind == saga.KindAwait {
-		op, r.Expires = saga.OpAccept, r.Since.Add(n.Within)
+	if r.Stage = Sending; n.Form == plan.Wait {
+		r.Stage, r.Expires = Listening, r.Since.Add(n.Within)
 	}
-	r.Op = op
-	m.rest(r, r.Since)
+	m.schedule(r, r.Since)
 }
 
 // leave goes on from n, which has finished.
-func (m *move) leave(n *plan.Node, path string) {
-	if !m.forward() {
+func (m *move) leave(n *plan.Node, path address.Path) {
+	if !m.goesForward(m.partAround(n, path)) {
 		return
 	}
 	parent := n.Parent
 	switch {
 	case parent == nil:
 		m.conclude(saga.Completed)
-	case parent.Kind == saga.KindSequence && n.Position+1 < len(parent.Children):
+	case parent.Form == plan.Sequence && n.Position+1 < len(parent.Children):
 		m.enter(parent.Children[n.Position+1], path)
-	case parent.Kind == saga.KindSequence:
+	case parent.Form == plan.Sequence:
+		m.leave(parent, path)
+	case parent.Form == plan.Part:
+		m.closePart(m.records[parent.On(path)], Done)
 		m.leave(parent, path)
 	default:
-		if parent.Kind == saga.KindForEach {
-			path = path[:strings.LastIndexByte(path, '.')]
-		}
-		group := m.edit(parent.ID + path)
+		group := m.edit(parent.On(path))
 		group.Finished++
 		m.fill(group)
 	}
@@ -89,10 +90,10 @@ func (m *move) leave(n *plan.Node, path string) {
 // fill starts as many of a group's members as may run, and goes on when all
 // have finished.
 func (m *move) fill(group *Record) {
-	n, path := m.node(group), address.Path(group.ID)
+	n, path := m.node(group), group.ID.Path()
 	for group.Started < group.Members && group.Started-group.Finished < n.Concurrency {
 		group.Started++
-		m.enter(n.Children[0], path+"."+strconv.Itoa(group.Started-1))
+		m.enter(n.Children[0], path.Item(group.Started-1))
 	}
 	if group.Finished == group.Members {
 		group.Phase = Done
@@ -127,17 +128,18 @@ func (m *move) succeed(r *Record, output json.RawMessage) {
 		return
 	}
 	m.row.OutputOf, m.row.Output = r.ID, output
-	switch n.Kind {
-	case saga.KindCompensatable:
+	switch n.Role {
+	case plan.Undoable:
 		m.owe(r)
-	case saga.KindPivot, saga.KindRetriable:
+	case plan.Pivot, plan.Onward:
 		if m.head.Cancel != nil && m.Plan.Deadline > 0 && m.head.Deadline == 0 {
 			m.markLate() // the deadline passed while the pivot was unanswered
 		}
-		m.head.PastPivot, m.head.Cancel = true, nil
+		m.passPivot(m.partOf(r))
+		m.head.Cancel = nil
 	default:
 	}
-	m.leave(n, address.Path(r.ID))
+	m.leave(n, r.ID.Path())
 }
 
 // conclude decides the ending, which is reported once Finally has run.
@@ -147,7 +149,7 @@ func (m *move) conclude(ending saga.Status) {
 		m.end()
 		return
 	}
-	m.arm(m.activate(saga.FinallyStep), saga.OpDo, m.Now)
+	m.arm(m.activate(saga.FinallyStep), Sending, m.Now)
 }
 
 func (m *move) end() {

@@ -1,6 +1,9 @@
 package machine
 
-import "github.com/oxbow/oxbow/saga"
+import (
+	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/saga"
+)
 
 // Lack is why some builds of a version must leave a step to another.
 type Lack struct {
@@ -20,7 +23,7 @@ type Lacking struct {
 	// Job is the claim that is given back. Without one, Woken names the step that
 	// was told that its wait may be over.
 	Job   int64
-	Woken string
+	Woken address.Step
 	Lack
 }
 
@@ -41,9 +44,9 @@ func (e Lacking) apply(m *move) error {
 		return nil
 	}
 	m.release(r)
-	m.arm(r, r.Op, m.Now)
+	m.arm(r, r.Stage, m.Now)
 	m.option(r, Job{Hold: heldForCode, Lack: &e.Lack})
-	m.log(Entry{Kind: EntryLacking, Step: r.ID, Op: r.Op, Message: e.Why})
+	m.log(Entry{Kind: EntryLacking, Step: r.ID, Op: r.op(), Message: e.Why})
 	return nil
 }
 
@@ -53,9 +56,9 @@ func (s *State) LacksHandler(job int64, now Instant) string {
 	r := s.byJob(job)
 	switch {
 	case r == nil || r.Due > now || s.unwanted(r):
-	case r.Op == saga.OpUndoByKey && !s.node(r).UndoByKey:
+	case r.op() == saga.OpUndoByKey && !s.node(r).UndoByKey:
 		return "the UndoByKey of step " + s.node(r).Name
-	case r.Op == saga.OpProbe && !s.node(r).Probe:
+	case r.Stage == Probing && !s.node(r).Probe:
 		return "the Probe of step " + s.node(r).Name
 	}
 	return ""

@@ -1,12 +1,12 @@
 package machine
 
 import (
-	"cmp"
 	"fmt"
 	"hash/crc32"
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -27,7 +27,7 @@ func (m *move) late(r *Record, e Answered) {
 		m.log(e.entry(EntryLate, 0))
 		r.Sent = earliest(r.Sent, e.Claimed)
 		m.complete(r, e.Output)
-	case !r.Doubt || r.Refusal != nil || r.Op == opNotDone || r.Attempts > e.Attempt || m.inFlight(r):
+	case !r.inDoubt() || r.Doubt == Refused || r.Stage == Overruled || r.Attempts > e.Attempt || m.inFlight(r):
 		// A refusal speaks for the attempts before it, not for one made since.
 		m.note(r, e, EntryLate)
 	default:
@@ -51,7 +51,7 @@ func (r *Record) awaits(undo bool) bool {
 // makes the service refuse.
 func (m *move) matters(r *Record, e Answered) bool {
 	n := m.node(r)
-	retried, blocked := n.Kind == saga.KindRetriable && r.Phase == Done, n.UndoByKey && r.ActionSent != 0
+	retried, blocked := n.Role == plan.Onward && r.Phase == Done, n.UndoByKey && r.ActionSent != 0
 	return e.Outcome == saga.OutcomeDone || e.Op.IsUndo() || !retried && !blocked
 }
 
@@ -73,7 +73,9 @@ func (m *move) afterwards(r *Record, e Answered, kind EntryKind) {
 	case r.Phase == Unknown:
 		m.edit(r.ID)
 		m.log(e.entry(kind, 0))
-		r.Phase, r.Doubt = Failed, r.Doubt && r.ByKey // by then the doubt is the undo's
+		if r.Phase = Failed; !r.ByKey { // by then the doubt is the undo's
+			r.enter(NoDoubt)
+		}
 		if done {
 			r.Phase = Done
 		}
@@ -97,7 +99,7 @@ func (m *move) contradiction(r *Record, e Answered, kind EntryKind) string {
 		}
 	case !done:
 		return "it was settled as done, and is now reported refused"
-	case r.ID == saga.FinallyStep || m.node(r).Kind == saga.KindNoUndo && kind == EntryLate:
+	case r.ID == saga.FinallyStep || m.node(r).Role == plan.Kept && kind == EntryLate:
 		// Finally has no result, and two reads may well differ.
 	case !m.node(r).Output.Equal(m.output(r.ID), e.Output):
 		return "it is reported done again with a different result, so it may have happened twice"
@@ -141,57 +143,5 @@ func (m *move) contradict(r *Record, e Answered, how string) {
 	}
 	m.log(entry)
 	m.row.Output = e.Output // kept as evidence; OutputOf stays empty
-	m.draft.alerts = append(m.draft.alerts, Alert{Kind: AlertContradicted, Step: e.Step, Code: string(e.Outcome), Message: entry.Message})
-}
-
-func (e Settled) apply(m *move) error {
-	r := m.records[e.Step]
-	answer := Answered{Step: e.Step, Op: saga.OpDo, Answer: e.Answer, Actor: e.By.Actor}
-	if e.Undo {
-		answer.Op = saga.OpUndo
-	}
-	switch {
-	case !answer.definite():
-		return fmt.Errorf("%w: only done or a definite failure settles a step; pass nil or saga.Fail", ErrInvalid)
-	case !m.everSent(r, e.Undo):
-		return fmt.Errorf("%w: no call has been sent under that key; check the key", ErrNotFound)
-	}
-	m.watchClock()
-	logged := len(m.row.Entries)
-	switch done := e.Outcome == saga.OutcomeDone; {
-	case !r.awaits(e.Undo):
-		m.afterwards(r, answer, EntrySettled)
-	case done:
-		m.seize(r)
-		m.log(answer.entry(EntrySettled, 0))
-		r.Sent = cmp.Or(r.Sent, r.Began, m.Now)
-		m.complete(r, e.Output)
-	case r.Op == opNotDone || !m.mayFail(r) && m.inFlight(r):
-		// Where a Fail is not final, the attempt in flight may still take effect.
-		m.note(r, answer, EntrySettled)
-	case !r.Doubt && !m.mayFail(r):
-		// Nothing is in doubt, so this repeats a refusal already taken.
-	default:
-		m.seize(r)
-		m.log(answer.entry(EntrySettled, 0))
-		r.Stuck, r.Error = nil, e.Message
-		m.refused(r, answer, false)
-	}
-	if len(m.row.Entries) > logged {
-		m.audit(e.By, "settle", e.Step, string(e.Outcome))
-	}
-	return nil
-}
-
-// everSent reports whether a service can have heard of r's key.
-func (m *move) everSent(r *Record, undo bool) bool {
-	switch {
-	case r == nil || !m.node(r).Calls():
-		return false
-	case undo && r.ActionSent == 0:
-		return false
-	case r.awaits(undo):
-		return r.Attempts > 0 || r.Doubt || m.inFlight(r)
-	}
-	return r.Phase != Skipped
+	m.draft.alerts = append(m.draft.alerts, Alert{Kind: AlertContradicted, Step: string(e.Step), Code: string(e.Outcome), Message: entry.Message})
 }

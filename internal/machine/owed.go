@@ -2,10 +2,9 @@ package machine
 
 import (
 	"slices"
-	"strconv"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
-	"github.com/oxbow/oxbow/saga"
 )
 
 // owed lists the calls, Finally aside, that stand between the saga and an
@@ -22,28 +21,38 @@ func (s *State) owed() (owed, undecided []string) {
 	}
 	for _, r := range s.acting() {
 		if r.Undo == Undoing {
-			owed = append(owed, r.ID+":undo")
-		} else if r.Doubt && s.node(r).Kind != saga.KindNoUndo {
-			owed = append(owed, r.ID)
+			owed = append(owed, r.ID.Undo())
+		} else if r.inDoubt() && s.node(r).Role != plan.Kept {
+			owed = append(owed, string(r.ID))
 		}
 	}
-	// The bound stops a damaged list that loops.
-	for r := s.records[s.head.Top]; r != nil && len(owed) <= len(s.records); r = s.records[r.Below] {
-		owed = append(owed, r.ID+":undo")
+	for _, part := range append(s.openParts(), nil) {
+		for r := range s.stack(s.scope(part)) {
+			owed = append(owed, r.ID.Undo())
+		}
 	}
 	return slices.Clip(owed), nil
 }
 
-func (s *State) remaining(n *plan.Node, path string, owed *[]string) {
-	r := s.records[n.ID+path]
+func (s *State) remaining(n *plan.Node, path address.Path, owed *[]string) {
+	r := s.records[n.On(path)]
 	switch {
 	case r != nil && (r.Phase == Done || r.Phase == Skipped):
-	case n.Kind == saga.KindForEach && r != nil && r.Phase == Open:
+	case n.Form == plan.FanOut && r != nil && r.Phase == Open:
 		for i := range r.Members {
-			s.remaining(n.Children[0], path+"."+strconv.Itoa(i), owed)
+			s.remaining(n.Children[0], path.Item(i), owed)
 		}
-	case n.Name != "":
-		*owed = append(*owed, n.ID+path)
+	case n.Form == plan.Part && r != nil && r.Scope.rollingBack():
+		for _, undoing := range s.acting() {
+			if undoing.Undo == Undoing && s.inside(undoing, r) {
+				*owed = append(*owed, undoing.ID.Undo())
+			}
+		}
+		for r := range s.stack(&r.Scope) {
+			*owed = append(*owed, r.ID.Undo())
+		}
+	case n.Name != "" && n.Form != plan.Part:
+		*owed = append(*owed, string(n.On(path)))
 	default:
 		for _, child := range n.Children {
 			s.remaining(child, path, owed)
@@ -54,8 +63,8 @@ func (s *State) remaining(n *plan.Node, path string, owed *[]string) {
 // sortOwed parts the calls that are certain from those that are not.
 func (s *State) sortOwed(calls []string) (owed, undecided []string) {
 	for _, id := range calls {
-		n, r := s.Plan.Node(id), s.records[id]
-		if n != nil && (n.Kind == saga.KindForEach && conditional(n) || n.When && (r == nil || r.Op == saga.OpWhen)) {
+		n, r := s.Plan.Node(id), s.records[address.Step(id)]
+		if n != nil && (n.Form == plan.FanOut && conditional(n) || n.When && (r == nil || r.Stage == Deciding)) {
 			undecided = append(undecided, id)
 		} else {
 			owed = append(owed, id)

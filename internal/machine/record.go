@@ -1,49 +1,9 @@
 package machine
 
 import (
-	"time"
-
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/saga"
 )
-
-// The JSON names in this file are a stored format.
-
-// Head is what a saga knows apart from its steps.
-type Head struct {
-	// Cause is set once rollback is decided, and is never unset.
-	Cause *saga.Cause `json:"cause,omitempty"`
-	// Cancel is a rollback that waits for the pivot's answer.
-	Cancel    *saga.Cause `json:"cancel,omitempty"`
-	PastPivot bool        `json:"past_pivot,omitempty"`
-	// Top is the step to undo next. Each record names the one below it.
-	Top string `json:"top,omitempty"`
-	// Ending is decided before Finally runs, and reported once EndedAt is set.
-	Ending    saga.Status  `json:"ending,omitempty"`
-	EndedAt   Instant      `json:"ended_at,omitempty"`
-	Abandoned *abandonment `json:"abandoned,omitempty"`
-
-	// Deadline is unset once it has been acted on.
-	Deadline Instant `json:"deadline,omitempty"`
-	// Late is set when the deadline came too late to roll back.
-	Late bool `json:"late,omitempty"`
-	// Stalled is the time of the last progress, once that is too long ago.
-	Stalled Instant `json:"stalled,omitempty"`
-	// Items counts the items of all fan-outs.
-	Items int `json:"items,omitempty"`
-
-	// Restore is the last restore that the saga has heard of. Unsure is the time
-	// from which its history may be incomplete, until an operator says that it is not.
-	Restore int64   `json:"restore,omitempty"`
-	Unsure  Instant `json:"unsure,omitempty"`
-	// Withheld is a rollback that waits for that.
-	Withheld *saga.Cause `json:"withheld,omitempty"`
-}
-
-type abandonment struct {
-	Cause     saga.Cause `json:"cause"`
-	Owed      []string   `json:"owed,omitempty"`
-	Undecided []string   `json:"undecided,omitempty"`
-}
 
 // Phase is how a step's action stands.
 type Phase string
@@ -51,7 +11,7 @@ type Phase string
 // The phases.
 const (
 	Active  Phase = "active"
-	Open    Phase = "open" // a group whose members are under way
+	Open    Phase = "open" // a group or part whose members are under way
 	Done    Phase = "done"
 	Failed  Phase = "failed"
 	Skipped Phase = "skipped"
@@ -69,150 +29,127 @@ const (
 	Undone  UndoPhase = "undone"
 )
 
-// Jobs that call no handler.
+// Stage is what an active record's next job does. A stuck record keeps its stage,
+// for a retry to go on from.
+type Stage uint8
+
+// The stages.
 const (
-	opStart   saga.Op = "start"
-	opNotDone saga.Op = "not_done" // an operator's verdict, waiting out the last attempt
+	Idle      Stage = iota
+	Starting        // the saga's first job, where that is no plain call
+	Locking         // in line for the saga's locks
+	Deciding        // asking When
+	Listing         // asking a fan-out for its items
+	Listening       // waiting for a signal
+	Sending         // the action or, once Undoing, the undo
+	Probing
+	Overruled // marked not done, and waiting out the last attempt
 )
 
 // unassigned stands for a job's ID until the change is sealed.
 const unassigned int64 = -1
 
-// Record is the state of one step, fan-out or parallel group.
+// Record is the state of one step, group or part.
 type Record struct {
-	ID    string    `json:"id"`
-	Phase Phase     `json:"phase"`
-	Undo  UndoPhase `json:"undo,omitempty"`
-	Below string    `json:"below,omitempty"`
-
-	// Job is the only job that may act for the step, and Op is what it does.
-	Job int64   `json:"job,omitempty"`
-	Op  saga.Op `json:"op,omitempty"`
-	Due Instant `json:"due,omitempty"`
-	// Turn rises whenever a job is let go. An answer from an earlier turn is late.
-	Turn  int         `json:"turn,omitempty"`
-	Stuck *saga.Cause `json:"stuck,omitempty"`
+	ID    address.Step
+	Phase Phase
+	Stage Stage
+	Stuck *saga.Cause
 	// StuckAt is when Stuck was last set.
-	StuckAt Instant `json:"stuck_at,omitempty"`
+	StuckAt Instant
 
-	// revision is when the record last changed.
-	revision int64
+	// Job is the only job that may act for the step.
+	Job int64
+	Due Instant
+	// Turn rises whenever a job is let go. An answer from an earlier turn is late.
+	Turn int
+	// Heard holds digests of the latest answers whose repeats nothing else would reveal.
+	Heard []uint32
+	// Expires is the end of a wait for a signal, or of the saga's locks.
+	Expires Instant
 
 	Effort
-	// ActionSent keeps the action's Sent once Effort describes the undo.
-	ActionSent Instant `json:"action_sent,omitempty"`
-	// ByKey is set when the undo began with the action's result unknown. It stays
-	// so, since one key must not stand for two different calls.
-	ByKey bool `json:"by_key,omitempty"`
-	// Heard holds digests of the latest answers whose repeats nothing else would reveal.
-	Heard []uint32 `json:"heard,omitempty"`
+	Compensation
+	Group
+	Grant
+	// Scope is a part's own.
+	Scope Scope
 
-	// Expires is the end of a wait for a signal, or of the saga's locks.
-	Expires Instant  `json:"expires,omitempty"`
-	Keys    []string `json:"keys,omitempty"`
-	Token   int64    `json:"token,omitempty"`
-
-	// A group's members: how many there are, have started and have finished.
-	Members  int `json:"members,omitempty"`
-	Started  int `json:"started,omitempty"`
-	Finished int `json:"finished,omitempty"`
+	// revision is when the record last changed, and outputAt the one that holds its result.
+	revision, outputAt int64
 }
 
 // Effort is what has been tried under one key.
 type Effort struct {
 	// Since is when the step became due. Retries do not move it.
-	Since    Instant `json:"since,omitempty"`
-	Attempts int     `json:"attempts,omitempty"`
-	// Spent and Began are the budget: attempts that count, and the first one's start.
-	Spent int     `json:"spent,omitempty"`
-	Began Instant `json:"began,omitempty"`
-	Error string  `json:"error,omitempty"`
+	Since    Instant
+	Attempts int
+	Error    string
+	Budget
+	Knowledge
+	// Crashes counts the workers that died during the call. From two on, it is
+	// Announced before each attempt.
+	Crashes   int
+	Announced bool
+}
 
-	Doubt bool `json:"doubt,omitempty"`
-	// Sent and LastSent bound the attempts that may have had an effect.
-	Sent     Instant `json:"sent,omitempty"`
-	LastSent Instant `json:"last_sent,omitempty"`
-	// Probed is when a probe found nothing, since the last send.
-	Probed Instant `json:"probed,omitempty"`
-	// LastLook is set once a probe has run with the budget spent.
-	LastLook bool `json:"last_look,omitempty"`
-	// Refusal is a Fail that waits for the probe to agree.
-	Refusal *saga.Cause `json:"refusal,omitempty"`
-	Forced  bool        `json:"forced,omitempty"`
-	// Recheck is set while the service has accepted a call that must not be sent again.
-	Recheck time.Duration `json:"recheck,omitempty"`
-	// Restore is the restore for which the call was put in doubt, and Assumed says
-	// that nothing else puts it in doubt.
-	Restore int64 `json:"restore,omitempty"`
-	Assumed bool  `json:"assumed,omitempty"`
+// Budget is what an operator's Retry renews.
+type Budget struct {
+	// Spent is the attempts that count, and Began the first one's start.
+	Spent int
+	Began Instant
+	// LastLook is set once a probe has run with the budget gone.
+	LastLook bool
+}
 
-	Crashes int `json:"crashes,omitempty"`
-	// Announced is set while a step that crashed twice is being called.
-	Announced bool `json:"announced,omitempty"`
+// Compensation is a step's part in a rollback.
+type Compensation struct {
+	Undo UndoPhase
+	// Below is the step to undo after this one.
+	Below address.Step
+	// ActionSent keeps the action's Sent once Effort describes the undo.
+	ActionSent Instant
+	// ByKey is set when the undo began with the action's result unknown. It stays
+	// so, since one key must not stand for two different calls.
+	ByKey bool
+}
+
+// Group counts the branches of a parallel group, or the items of a fan-out.
+type Group struct{ Members, Started, Finished int }
+
+// Grant is the saga's locks.
+type Grant struct {
+	Keys  []string
+	Token int64
 }
 
 func (r *Record) active() bool { return r.Phase == Active || r.Undo == Undoing }
 
 // sends reports whether the step's job may have an effect outside the saga.
-func (r *Record) sends() bool { return r.Op == saga.OpDo || r.Op.IsUndo() }
+func (r *Record) sends() bool { return r.Stage == Sending }
 
 // calls reports whether r is at its action or undo, or asking about it.
-func (r *Record) calls() bool { return r.sends() || r.Op == saga.OpProbe }
+func (r *Record) calls() bool { return r.Stage == Sending || r.Stage == Probing }
 
 // waits reports whether r waits for a signal or for locks.
-func (r *Record) waits() bool { return r.Op == saga.OpAccept || r.Op == saga.OpLocks }
-
-// accepted reports whether only an answer, or an operator, can move r on.
-func (r *Record) accepted() bool { return r.Recheck > 0 }
+func (r *Record) waits() bool { return r.Stage == Listening || r.Stage == Locking }
 
 // suspect reports whether the step may be what kills its process.
 func (r *Record) suspect() bool { return r.Crashes >= 2 }
 
-// Row is one revision of a saga. The last row of each change carries the
-// records and head that the change touched.
-type Row struct {
-	Revision int64     `json:"-"`
-	At       Instant   `json:"at"`
-	Entries  []Entry   `json:"entries,omitempty"`
-	Head     *Head     `json:"head,omitempty"`
-	Records  []*Record `json:"records,omitempty"`
-	// OutputOf names the step whose result Output is.
-	OutputOf string `json:"output_of,omitempty"`
-	Output   []byte `json:"-"`
+// stageOps names the handler that each stage calls. The names are stored, and
+// two of them stand for no handler.
+var stageOps = [...]saga.Op{
+	Starting: "start", Locking: saga.OpLocks, Deciding: saga.OpWhen, Listing: saga.OpItems,
+	Listening: saga.OpAccept, Sending: saga.OpDo, Probing: saga.OpProbe, Overruled: "not_done",
 }
 
-// Entry is one line of a saga's story.
-type Entry struct {
-	Kind    EntryKind    `json:"kind"`
-	Step    string       `json:"step,omitempty"`
-	Op      saga.Op      `json:"op,omitempty"`
-	Outcome saga.Outcome `json:"outcome,omitempty"`
-	Attempt int          `json:"attempt,omitempty"`
-	Started Instant      `json:"started,omitempty"`
-	Code    string       `json:"code,omitempty"`
-	Message string       `json:"message,omitempty"`
-	Actor   string       `json:"actor,omitempty"`
-	// Next is when the step is due again.
-	Next Instant `json:"next,omitempty"`
+func (r *Record) op() saga.Op {
+	switch {
+	case r.Stage != Sending || r.Undo != Undoing:
+		return stageOps[r.Stage]
+	case r.ByKey:
+		return saga.OpUndoByKey
+	}
+	return saga.OpUndo
 }
-
-// EntryKind says what an entry reports.
-type EntryKind string
-
-// The kinds of entry.
-const (
-	EntryCall         EntryKind = "call"
-	EntryLate         EntryKind = "late_answer"
-	EntrySettled      EntryKind = "settled"
-	EntryContradicted EntryKind = "contradicted"
-	EntryLost         EntryKind = "lost"
-	EntryHeld         EntryKind = "held"
-	EntryCancel       EntryKind = "cancel"
-	EntryRollback     EntryKind = "rollback"
-	EntryStuck        EntryKind = "stuck"
-	EntryOverdue      EntryKind = "overdue"
-	EntryResolved     EntryKind = "resolved"
-	EntryLockLost     EntryKind = "lock_lost"
-	EntryRestored     EntryKind = "restored"
-	EntryEnded        EntryKind = "ended"
-)

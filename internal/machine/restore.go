@@ -39,9 +39,9 @@ func (reconciled) apply(m *move) error {
 	m.head.Restore, m.head.Unsure = m.Restore.ID, earliest(m.head.Unsure, max(m.updatedAt, m.Restore.Intact))
 	m.log(Entry{Kind: EntryRestored, Code: "noticed", Message: "the database was restored, so this saga may have done more than is shown"})
 	for _, r := range m.acting() {
-		if r.Op == opNotDone {
+		if r.Stage == Overruled {
 			m.release(r)
-			r.Op = r.send()
+			r.Stage = Sending
 			m.stick(r, saga.CodeInDoubt, "it was marked not done, but its answer may have been lost in the restore; check again")
 		}
 		m.assume(r)
@@ -60,8 +60,8 @@ func (m *move) assume(r *Record) {
 		return
 	}
 	m.edit(r.ID)
-	r.Restore, r.Assumed = m.head.Restore, r.Assumed || !r.Doubt
-	m.markDoubt(r, m.head.Unsure, m.Now)
+	r.assume(m.head.Restore, m.head.Unsure, m.Now)
+	m.countOnlyAttempt(r, m.head.Unsure)
 }
 
 // trust takes back the assumed doubt, and does what was withheld.
@@ -69,9 +69,10 @@ func (m *move) trust() {
 	cause := m.head.Withheld
 	m.head.Unsure, m.changed = 0, true
 	for _, r := range m.acting() {
-		if r.Assumed {
+		if r.Doubt == Assumed {
 			m.edit(r.ID)
-			r.Assumed, r.Doubt, r.Sent, r.LastSent, r.LastLook = false, false, 0, 0, false
+			r.beSure()
+			r.LastSent, r.LastLook = 0, false
 			if r.Attempts == 0 {
 				r.Began = 0
 			}
@@ -125,14 +126,14 @@ func (m *move) resume() {
 				due = max(r.Since, m.Now)
 			}
 			m.release(r)
-			m.rest(r, due)
+			m.schedule(r, due)
 		}
 	}
 }
 
 // dropStaleHold forgets a withheld rollback that an answer or an operator has overtaken.
 func (m *move) dropStaleHold() {
-	if m.head.Withheld != nil && (m.head.PastPivot || !m.forward()) {
+	if m.head.Withheld != nil && (m.head.PastPivot || !m.goesForward(nil)) {
 		m.endHold()
 		m.resume()
 	}
@@ -140,22 +141,9 @@ func (m *move) dropStaleHold() {
 
 // balk makes r stuck, and reports true, if giving it up would turn an unsure saga back.
 func (m *move) balk(r *Record, code, message string) bool {
-	if !m.unsure() || m.rollingBack() {
+	if !m.unsure() || m.turnedBack(m.partOf(r)) {
 		return false
 	}
 	m.stick(r, saga.CodeRestored, fmt.Sprintf("the step would fail (%s: %s), %s", code, message, mayHaveGoneOn))
 	return true
-}
-
-func heldChoices() []Choice {
-	return []Choice{
-		{
-			Action: Retry, Step: plan.ParkedStep, NeedsForce: true,
-			Effect: "Drops the rollback and goes forward, sending each remaining call under its old key. Force this if the services show that the saga went on.",
-		},
-		{
-			Action: MarkNotDone, Step: plan.ParkedStep,
-			Effect: "Records that nothing took effect beyond what is shown, and rolls the saga back. Check every remaining step with its service first.",
-		},
-	}
 }

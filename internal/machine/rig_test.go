@@ -26,7 +26,9 @@ type rig struct {
 	summary     machine.Summary
 	jobs        map[int64]*job
 	lastJob     int64
-	alerts      map[machine.Alert]bool
+	// history holds each stored row.
+	history []machine.Row
+	alerts  map[machine.Alert]bool
 }
 
 type job struct {
@@ -41,7 +43,7 @@ func newRig(t require.TestingT, described *saga.Plan, startAt machine.Instant) *
 		t: t, now: epoch, state: machine.New(indexed, origin), peer: machine.New(indexed, origin),
 		lastJob: 1, alerts: map[machine.Alert]bool{},
 	}
-	r.jobs = map[int64]*job{1: {Job: machine.Job{ID: 1, Step: r.state.Snapshot().Active[0], Due: startAt}}}
+	r.jobs = map[int64]*job{1: {Job: machine.Job{ID: 1, Step: r.state.Image().Active[0], Due: startAt}}}
 	return r
 }
 
@@ -71,17 +73,17 @@ func (r *rig) apply(event machine.Event) (machine.Reply, error) {
 			world.Unclaimed[id] = j.claimed == 0
 		}
 	}
-	var before machine.Snapshot
+	var before machine.Image
 	refusable := false
 	switch event.(type) {
 	case machine.Resolved, machine.Settled, machine.Cancelled, machine.LockBroken:
-		before, refusable = r.state.Snapshot(), true
+		before, refusable = r.state.Image(), true
 	}
 	reply, err := r.state.Apply(event, world)
 	if err != nil {
 		require.True(r.t, refusable, "%T was refused: %v", event, err)
 		require.NotErrorAs(r.t, err, new(*machine.BrokenError))
-		r.same(before, r.state.Snapshot(), "a refused event changed the state")
+		r.same(before, r.state.Image(), "a refused event changed the state")
 	}
 	return reply, err
 }
@@ -133,13 +135,33 @@ func (r *rig) commit(c *machine.Change, jobs []machine.Job) {
 		stored := machine.Row{Revision: row.Revision, Output: row.Output}
 		require.NoError(r.t, json.Unmarshal(data, &stored))
 		r.peer.Fold(stored)
+		r.history = append(r.history, stored)
 	}
 	r.state.Commit()
 	r.summary = c.Summary
-	r.same(r.state.Snapshot(), r.peer.Snapshot(), "the stored rows give another state")
+	r.same(r.state.Image(), r.peer.Image(), "the stored rows give another state")
+	if c.Snapshot != nil {
+		r.peer = r.resume(c.Snapshot)
+		r.same(r.state.Image(), r.peer.Image(), "the snapshot gives another state")
+	}
 }
 
-func (r *rig) same(want, got machine.Snapshot, problem string) {
+// resume reads the saga cold, from a stored snapshot.
+func (r *rig) resume(snap *machine.Snapshot) *machine.State {
+	data, err := json.Marshal(snap)
+	require.NoError(r.t, err)
+	stored := &machine.Snapshot{Revision: snap.Revision}
+	require.NoError(r.t, json.Unmarshal(data, stored))
+	state := machine.New(r.state.Plan, r.state.Origin)
+	state.Resume(stored)
+	for _, ref := range state.AllUnloaded() {
+		state.Fill(ref, r.history[ref.Revision-1].Output)
+	}
+	state.Restore = r.state.Restore
+	return state
+}
+
+func (r *rig) same(want, got machine.Image, problem string) {
 	if !reflect.DeepEqual(want, got) {
 		require.Equal(r.t, want, got, problem)
 	}

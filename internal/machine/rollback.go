@@ -3,45 +3,40 @@ package machine
 import (
 	"slices"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
-// owe puts r on top of the steps to undo. Newest first is also the reverse of
-// every dependency.
-func (m *move) owe(r *Record) {
-	r.Undo, r.Below, m.head.Top = Owed, m.head.Top, r.ID
-}
-
-// mayFail reports whether a definite failure of r rolls the saga back.
+// mayFail reports whether a definite failure of r rolls its scope back.
 func (s *State) mayFail(r *Record) bool {
-	if r.Undo == Undoing || s.node(r).Kind == saga.KindRetriable || s.head.PastPivot {
+	if r.Undo == Undoing || s.node(r).Role == plan.Onward || s.scope(s.partOf(r)).PastPivot {
 		return false
 	}
-	return !s.atBrink()
+	return !s.firstRetriableDue()
 }
 
-// atBrink reports whether, in a saga with no pivot, the first retriable step
-// may have been sent by now.
-func (s *State) atBrink() bool {
-	return s.forward() && !s.head.PastPivot && !s.Plan.HasPivot && slices.ContainsFunc(s.active, func(r *Record) bool {
-		return r.Op == saga.OpDo && s.node(r).Kind == saga.KindRetriable
+// firstRetriableDue reports whether, in a saga with no pivot, the step that
+// takes its place may have been sent by now.
+func (s *State) firstRetriableDue() bool {
+	return s.goesForward(nil) && !s.head.PastPivot && !s.Plan.HasPivot && slices.ContainsFunc(s.active, func(r *Record) bool {
+		return r.sends() && s.node(r).Role == plan.Onward
 	})
 }
 
 // fail settles r's action as having had no effect, and rolls back.
 func (m *move) fail(r *Record, code, message string) {
-	doubted := r.Doubt
+	doubted := r.inDoubt()
 	m.close(r, Failed)
 	if doubted && m.node(r).UndoByKey {
 		m.owe(r)
 	}
-	m.rollBack(saga.Cause{Step: r.ID, Code: code, Message: message})
+	m.rollBackFor(r, code, message)
 }
 
-// forgo leaves r's action unanswered, where that is safe.
-func (m *move) forgo(r *Record) {
-	if !r.Doubt {
+// giveUpAction closes r's action with no answer, which rollback must not need.
+func (m *move) giveUpAction(r *Record) {
+	if !r.inDoubt() {
 		m.close(r, Unsent)
 		return
 	}
@@ -51,17 +46,29 @@ func (m *move) forgo(r *Record) {
 	}
 }
 
-// mayForgo reports whether rollback can do without an answer from r.
-func (s *State) mayForgo(r *Record) bool {
+// needsAnswer reports whether a rollback must first learn what became of r.
+func (s *State) needsAnswer(r *Record) bool {
 	n := s.node(r)
-	return !r.Doubt || n.Kind == saga.KindNoUndo || n.UndoByKey
+	return r.inDoubt() && n.Role != plan.Kept && !n.UndoByKey
 }
 
-// rollBack turns the saga back for good. The first cause stands.
-func (m *move) rollBack(cause saga.Cause) {
-	if !m.rollingBack() {
-		m.head.Cause, m.head.Cancel, m.head.Deadline = &cause, nil, 0
-		m.log(Entry{Kind: EntryRollback, Step: cause.Step, Code: cause.Code, Message: cause.Message})
+// rollBackFor turns back the scope in which r has failed. No part catches a cancel.
+func (m *move) rollBackFor(r *Record, code, message string) {
+	part := m.partOf(r)
+	m.rollBack(part, saga.Cause{Step: string(r.ID), Code: code, Message: message})
+	if m.head.Cancel != nil {
+		m.rollBack(nil, *m.head.Cancel)
+	}
+}
+
+// rollBack turns a scope back for good. The first cause stands.
+func (m *move) rollBack(part *Record, cause saga.Cause) {
+	if !m.scope(part).rollingBack() {
+		scope := m.editScope(part)
+		if scope.Cause, scope.Cancel = &cause, nil; part == nil {
+			m.head.Deadline = 0
+		}
+		m.log(Entry{Kind: EntryRollback, Step: address.Step(cause.Step), Code: cause.Code, Message: cause.Message})
 	}
 	m.recall()
 }
@@ -69,10 +76,10 @@ func (m *move) rollBack(cause saga.Cause) {
 // unwanted reports whether r is an action that the saga no longer wants and
 // could do without, if its job has sent nothing.
 func (s *State) unwanted(r *Record) bool {
-	if r.Phase != Active || r.ID == saga.FinallyStep || r.ID == plan.ParkedStep || r.Op == opNotDone {
+	if r.Phase != Active || r.ID == saga.FinallyStep || r.ID == plan.ParkedStep || r.Stage == Overruled {
 		return false
 	}
-	return s.rollingBack() && s.mayForgo(r) || s.head.Cancel != nil && !r.Doubt
+	return s.turnedBack(s.partOf(r)) && !s.needsAnswer(r) || s.head.Cancel != nil && !r.inDoubt()
 }
 
 // recall drops the unwanted actions that are not in flight.
@@ -87,79 +94,56 @@ func (m *move) recall() {
 
 // drop gives up an unwanted action that is not in flight.
 func (m *move) drop(r *Record) {
-	m.forgo(r)
+	m.giveUpAction(r)
 	// Its place in line goes now, since the saga's end may wait for Finally.
 	m.draft.unlock = m.draft.unlock || r.ID == saga.LocksStep
 	if m.head.Cancel != nil {
-		m.rollBack(*m.head.Cancel)
+		m.rollBack(nil, *m.head.Cancel)
 	}
 }
 
-// unwind starts the next undo, once nothing else is under way.
+// unwind starts the next undo of each scope that is rolling back, once nothing
+// else is under way in it.
 func (m *move) unwind() {
-	if !m.rollingBack() || m.head.Ending != "" || len(m.active) > 0 {
+	if m.head.Ending != "" {
 		return
 	}
-	if m.head.Top == "" {
+	for _, part := range m.openParts() {
+		switch {
+		case !m.turnedBack(part) || m.busy(part):
+		case !part.Scope.rollingBack():
+			m.closePart(part, Unsent)
+		case !m.undoNext(part):
+			m.closePart(part, Failed)
+			m.leave(m.node(part), part.ID.Path())
+		}
+	}
+	if m.head.rollingBack() && !m.busy(nil) && !m.undoNext(nil) {
 		m.conclude(saga.Compensated)
-		return
 	}
-	r := m.edit(m.head.Top)
-	m.head.Top = r.Below
+}
+
+func (s *State) busy(part *Record) bool {
+	return slices.ContainsFunc(s.active, func(r *Record) bool { return s.inside(r, part) })
+}
+
+// undoNext reports false if nothing is left to undo.
+func (m *move) undoNext(part *Record) bool {
+	if m.scope(part).Top == "" {
+		return false
+	}
+	scope := m.editScope(part)
+	r := m.edit(scope.Top)
+	scope.Top = r.Below
 	r.Undo, r.ByKey = Undoing, r.Phase != Done
 	r.ActionSent, r.Effort = r.Sent, Effort{Since: m.Now}
 	m.track(r)
-	m.arm(r, r.send(), m.Now)
+	m.arm(r, Sending, m.Now)
+	return true
 }
 
 func (m *move) undone(r *Record) {
-	r.Undo, r.Op, r.Due, r.Stuck, r.Doubt = Undone, "", 0, nil, false
+	r.Undo, r.Stage, r.Due, r.Stuck = Undone, Idle, 0, nil
+	r.enter(NoDoubt)
 	m.track(r)
-}
-
-// halt rolls back if it is not too late. A claimed job counts as dispatched.
-func (m *move) halt(cause saga.Cause) CancelResult {
-	switch {
-	case m.rollingBack() && m.head.Ending != saga.Abandoned:
-		return CancelAccepted
-	case m.head.Ending != "" || m.head.PastPivot:
-		return CancelTooLate
-	}
-	for _, r := range m.active {
-		if (!r.Doubt || r.Assumed) && (!m.inFlight(r) || m.unsure()) {
-			continue
-		}
-		switch m.node(r).Kind {
-		case saga.KindRetriable:
-			return CancelTooLate
-		case saga.KindPivot:
-			if m.head.Cancel == nil {
-				m.head.Cancel, m.changed = &cause, true
-			}
-			return CancelPending
-		default:
-		}
-	}
-	if m.unsure() {
-		m.withhold(cause)
-		return CancelPending
-	}
-	m.rollBack(cause)
-	return CancelAccepted
-}
-
-func (e Cancelled) apply(m *move) error {
-	if e.Seen != nil {
-		if err := m.staleAsWhole(*e.Seen); err != nil {
-			return err
-		}
-	}
-	first := len(m.row.Entries)
-	m.reply.Cancel = m.halt(saga.Cause{Code: saga.CodeCancelled, Message: e.Reason})
-	if m.changed {
-		entry := Entry{Kind: EntryCancel, Code: string(m.reply.Cancel), Message: e.Reason, Actor: e.By.Actor}
-		m.row.Entries = slices.Insert(m.row.Entries, first, entry)
-		m.audit(e.By, "cancel", "", e.Reason)
-	}
-	return nil
 }

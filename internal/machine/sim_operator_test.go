@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -33,7 +34,7 @@ func (s *sim) operate() {
 		k := in.key(choice.Undo)
 		if choice.Action == machine.MarkNotDone {
 			for _, c := range s.calls {
-				c.awaited = c.awaited || c.StepID == in.id && c.sends() && c.Op.IsUndo() == choice.Undo
+				c.awaited = c.awaited || string(c.StepID) == in.id && c.sends() && c.Op.IsUndo() == choice.Undo
 			}
 		}
 		if choice.Action == machine.MarkDone && in.Kind == saga.KindAwait {
@@ -116,7 +117,7 @@ func (s *sim) cancel() {
 
 // contradict reports the opposite of a settled outcome, twice.
 func (s *sim) contradict(in *instance) {
-	event := machine.Settled{Step: in.id, Answer: in.done(false)}
+	event := machine.Settled{Step: address.Step(in.id), Answer: in.done(false)}
 	switch state := s.stepRun(in.id).State; {
 	case s.parked || !in.calls():
 		return
@@ -163,7 +164,7 @@ func (s *sim) misbehave(in *instance) {
 		s.refused(machine.ErrInvalid, s.resolution(machine.MarkNotDone, in.id))
 	}
 	if at.State == "" && !s.parked {
-		s.refused(machine.ErrNotFound, machine.Settled{Step: in.id, Answer: in.done(false)})
+		s.refused(machine.ErrNotFound, machine.Settled{Step: address.Step(in.id), Answer: in.done(false)})
 	}
 }
 

@@ -22,7 +22,7 @@ var situations = []string{
 	"cancel accepted", "cancel pending", "cancel too_late", "overdue ", "overdue deadline", "held service", "lost ",
 	"late_answer ", "late_answer refused", "settled ", "settled refused", "contradicted ", "contradicted refused",
 	"call probe", "call undo", "call undo_by_key", "call when", "call items", "call accept", "call locks",
-	"woken for accept", "woken for locks", "a step announced after two crashes", "a failed commit", "a refused event",
+	"woken for accept", "woken for locks", "a step announced after two crashes", "a failed commit", "a snapshot", "a refused event",
 	"several events in one commit", "a withdrawn job", "two steps stuck at once", "a resend during rollback",
 	"an item of a nested fan-out", "an action refused after its undo", "a false refusal", "a call landing while marked not done",
 }
@@ -71,7 +71,7 @@ func (in *instance) irreversible() bool {
 }
 
 func (s *sim) claiming(j *job) {
-	if in := s.byID[j.Step]; in != nil && in.irreversible() {
+	if in := s.byID[string(j.Step)]; in != nil && in.irreversible() {
 		s.pointClaimed = true
 	}
 }
@@ -87,7 +87,7 @@ func (s *sim) whole() bool {
 
 // count keeps the budget as the worker sees it.
 func (s *sim) count(c *call, e machine.Answered) {
-	in := s.byID[c.StepID]
+	in := s.byID[string(c.StepID)]
 	if in == nil {
 		return
 	}
@@ -113,7 +113,7 @@ func (s *sim) checkCall(c *call) {
 	s.reach("call " + string(c.Op))
 	s.check(!s.run.Status.Finished() && !s.parked, "%s is called for a saga that has stopped", c.Key())
 	s.check(s.now >= s.state.StartAt || c.StepID == saga.FinallyStep, "%s is called before the saga's start", c.Key())
-	in := s.byID[c.StepID]
+	in := s.byID[string(c.StepID)]
 	if c.Op == saga.OpLocks {
 		return
 	}
@@ -220,13 +220,13 @@ func (s *sim) observe(c *machine.Change) {
 		s.reach("a withdrawn job")
 	}
 	for _, id := range c.Reopened {
-		if in := s.byID[id]; in.signal.Code == saga.CodeExpired {
+		if in := s.byID[string(id)]; in.signal.Code == saga.CodeExpired {
 			in.signal = saga.Answer{}
 		}
 	}
 	for _, row := range c.Rows {
 		if row.OutputOf != "" {
-			s.results = append(s.results, row.OutputOf)
+			s.results = append(s.results, string(row.OutputOf))
 		}
 		for _, entry := range row.Entries {
 			s.checkEntry(entry)
@@ -244,7 +244,7 @@ func (s *sim) observe(c *machine.Change) {
 
 func (s *sim) checkEntry(e machine.Entry) {
 	s.reach(string(e.Kind) + " " + e.Code)
-	if in := s.byID[e.Step]; in != nil && e.Code == saga.CodeOutOfAttempts {
+	if in := s.byID[string(e.Step)]; in != nil && e.Code == saga.CodeOutOfAttempts {
 		k, policy := &in.do, in.Retry
 		if s.stepRun(in.id).Undo && e.Kind == machine.EntryStuck {
 			k, policy = &in.undo, in.UndoRetry
@@ -271,8 +271,8 @@ func (s *sim) checkState() {
 		s.check(lost || s.jobs[id] != nil, "the saga waits for job %d, which does not exist", id)
 	}
 	for id, j := range s.jobs {
-		s.check(s.parked || s.state.Wants(id) && !hasJob[j.Step], "job %d was left behind", id)
-		hasJob[j.Step] = true
+		s.check(s.parked || s.state.Wants(id) && !hasJob[string(j.Step)], "job %d was left behind", id)
+		hasJob[string(j.Step)] = true
 	}
 	for _, id := range s.run.Owed {
 		s.check(s.byID[id] == nil || !s.byID[id].skipped, "%s is owed although its condition is false", id)

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -53,7 +54,7 @@ var refusal = saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeRefused, M
 
 // serve is the outside world's answer to a call.
 func (s *sim) serve(c *call) saga.Answer {
-	in := s.byID[c.StepID]
+	in := s.byID[string(c.StepID)]
 	switch {
 	case c.sends():
 		answer := s.send(c, in)
@@ -167,7 +168,7 @@ func (s *sim) webhook(in *instance, undo bool) {
 	} else if k.pending {
 		s.takeEffect(in, undo)
 	}
-	event := machine.Settled{Step: in.id, Undo: undo, Answer: in.done(undo)}
+	event := machine.Settled{Step: address.Step(in.id), Undo: undo, Answer: in.done(undo)}
 	if k.effectAt == 0 {
 		if !k.refused {
 			return
@@ -175,7 +176,7 @@ func (s *sim) webhook(in *instance, undo bool) {
 		event.Answer = refusal
 		for _, c := range s.calls {
 			// Only a call that the saga is still waiting for may outlive the news.
-			if c.StepID == in.id && s.jobs[c.job.ID] != c.job {
+			if string(c.StepID) == in.id && s.jobs[c.job.ID] != c.job {
 				k.voidBefore = max(k.voidBefore, c.serial+1)
 			}
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -250,7 +251,7 @@ func (s *sim) loseJob() {
 		for _, c := range s.calls {
 			c.mute = c.mute || c.job == j && !s.oneIn(3) // or it was only frozen
 		}
-		if in := s.byID[j.Step]; in != nil {
+		if in := s.byID[string(j.Step)]; in != nil {
 			in.do.most++
 			in.undo.most++
 		}
@@ -274,7 +275,7 @@ func (s *sim) wake(in *instance) {
 	switch {
 	case s.plan.LockTTL > 0 && !s.lockFree:
 		s.lockFree = true
-	case in != nil && in.Kind == saga.KindAwait && in.signal.Outcome == "" && s.state.Signallable(in.id) == nil:
+	case in != nil && in.Kind == saga.KindAwait && in.signal.Outcome == "" && s.state.Signallable(address.Step(in.id)) == nil:
 		id, in.signal = in.id, in.done(false)
 		if s.fault() {
 			in.signal = refusal
@@ -282,7 +283,7 @@ func (s *sim) wake(in *instance) {
 	default:
 		return
 	}
-	if task := s.state.Woken(id, s.now); task != nil {
+	if task := s.state.Woken(address.Step(id), s.now); task != nil {
 		s.reach("woken for " + string(task.Op))
 		s.submit(s.withLocks(task.Answer(s.look(task, in), s.now, s.now)), nil)
 	}
@@ -352,7 +353,7 @@ func (s *sim) flush() {
 			s.seal(s.oneIn(2))
 		}
 		s.state.Revert()
-		s.same(s.peer.Snapshot(), s.state.Snapshot(), "Revert left a trace")
+		s.same(s.peer.Image(), s.state.Image(), "Revert left a trace")
 	}
 	if s.oneIn(3) {
 		s.state, s.peer = s.peer, s.state
@@ -362,6 +363,10 @@ func (s *sim) flush() {
 	}
 	applyAll()
 	wasParked := s.parked
+	if s.serial%7 == 3 {
+		s.reach("a snapshot")
+		s.state.SnapshotNext()
+	}
 	if s.state.Pending() {
 		change, jobs := s.seal(s.oneIn(2))
 		s.commit(change, jobs)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
-	"github.com/oxbow/oxbow/saga"
 )
 
 // Stale returns ErrStale if something that bears on a decision has changed since
@@ -24,14 +24,14 @@ func (s *State) Stale(seen int64, action Action, step string, now Instant) error
 		}
 		step = choice.Step
 	}
-	r := s.records[step]
-	_, touched := s.draft.before[step]
-	return s.staleIf(r == nil || touched || r.revision > seen || s.turned > seen || s.turning(), seen)
+	r := s.records[address.Step(step)]
+	_, touched := s.draft.before[address.Step(step)]
+	return s.staleIf(r == nil || touched || r.revision > seen || s.turned > seen || s.turning() || s.partTurned(r, seen), seen)
 }
 
 // staleAsWhole is Stale for a decision about the whole saga.
 func (s *State) staleAsWhole(seen int64) error {
-	shifting := slices.ContainsFunc(s.draft.touched, func(id string) bool { return s.shifts(s.draft.before[id], s.records[id]) })
+	shifting := slices.ContainsFunc(s.draft.touched, func(id address.Step) bool { return s.shifts(s.draft.before[id], s.records[id]) })
 	return s.staleIf(max(s.turned, s.shifted) > seen || s.turning() || shifting, seen)
 }
 
@@ -46,17 +46,22 @@ func (s *State) staleIf(changed bool, seen int64) error {
 // direction is what every decision depends on.
 type direction struct {
 	rollingBack, cancelPending, pastPivot bool
-	ending                                saga.Status
 }
 
-func (h *Head) direction() direction {
-	return direction{h.Cause != nil, h.Cancel != nil, h.PastPivot, h.Ending}
+func (sc *Scope) direction() direction {
+	return direction{sc.Cause != nil, sc.Cancel != nil, sc.PastPivot}
+}
+
+// partTurned reports whether a part around r has begun to roll back since seen.
+func (s *State) partTurned(r *Record, seen int64) bool {
+	part := s.partOf(r)
+	return part != nil && (part.Scope.rollingBack() && part.revision > seen || s.partTurned(part, seen))
 }
 
 // turning reports whether the draft changes the saga's direction, or parks or frees it.
 func (s *State) turning() bool {
 	_, parking := s.draft.before[plan.ParkedStep]
-	return parking || s.head.direction() != s.draft.head.direction()
+	return parking || s.head.direction() != s.draft.head.direction() || s.head.Ending != s.draft.head.Ending
 }
 
 // shifts reports whether a record's change is more than a retry, or progress in one of several branches.
@@ -64,21 +69,27 @@ func (s *State) shifts(was, now *Record) bool {
 	switch {
 	case was == nil:
 		return !s.node(now).InBranch
-	case was.Stuck != nil || was.Undo != now.Undo && now.Undo != Owed:
+	case was.Stuck != nil || was.Scope.direction() != now.Scope.direction() || was.Undo != now.Undo && now.Undo != Owed:
 		return true
 	}
 	return (was.Phase != now.Phase || now.Stuck != nil) && !s.node(now).InBranch
 }
 
-// date notes the revision of the draft's changes, for Stale.
+// date notes the revisions of the draft's changes.
 func (s *State) date() {
+	revision := s.draft.rows[len(s.draft.rows)-1].Revision
 	if s.turning() {
-		s.turned = s.Revision
+		s.turned = revision
+	}
+	for _, row := range s.draft.rows {
+		if row.OutputOf != "" {
+			s.edit(row.OutputOf).outputAt = row.Revision
+		}
 	}
 	for _, id := range s.draft.touched {
 		r := s.records[id]
-		if r.revision = s.Revision; s.shifts(s.draft.before[id], r) {
-			s.shifted = s.Revision
+		if r.revision = revision; s.shifts(s.draft.before[id], r) {
+			s.shifted = revision
 		}
 	}
 }

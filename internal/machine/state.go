@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
-	"github.com/oxbow/oxbow/saga"
 )
 
 // Origin is what a saga is given when it is enqueued.
@@ -34,12 +31,17 @@ type State struct {
 
 	head      Head
 	updatedAt Instant
-	records   map[string]*Record
-	order     []string  // record IDs, oldest first
-	active    []*Record // the records that still act
-	outputs   map[string]json.RawMessage
-	lists     map[string][]json.RawMessage // fan-out lists, split on first use
-	secrets   secretIndex
+	records   map[address.Step]*Record
+	order     []address.Step // record IDs, oldest first
+	active    []*Record      // the records that still act
+	parts     []*Record      // the parts that are open
+	// outputs holds nil for a result that has not been loaded, and unloaded counts those.
+	outputs  map[string]json.RawMessage
+	unloaded int
+	// snapshotAt is the revision of the last snapshot that this state knows of.
+	snapshotAt int64
+	lists      map[address.Step][]json.RawMessage // fan-out lists, split on first use
+	secrets    secretIndex
 	// damage says why the stored rows cannot be trusted.
 	damage string
 	// turned is the revision at which the saga's direction last changed, and shifted
@@ -49,33 +51,17 @@ type State struct {
 	draft draft
 }
 
-// draft is what has been applied since the last commit.
-type draft struct {
-	head    Head               // as it was
-	before  map[string]*Record // as they were; nil for a new one
-	touched []string
-	known   int // len(order) as it was
-	rows    []Row
-
-	withdrawn []int64
-	options   map[string]Job // how a step's new job differs from the ordinary
-	alerts    []Alert
-	audit     []Audit
-	reopened  []string
-	unlock    bool
-}
-
 // New returns a saga at revision 0. Enqueueing stores none of this: it follows
 // from the parts of the plan that one version may not change.
 func New(p *plan.Plan, origin Origin) *State {
 	s := &State{
 		Origin: origin, Plan: p, updatedAt: origin.CreatedAt,
-		records: map[string]*Record{}, outputs: map[string]json.RawMessage{},
+		records: map[address.Step]*Record{}, outputs: map[string]json.RawMessage{},
 	}
-	first := &Record{ID: plan.StartStep, Phase: Active, Op: opStart, Job: origin.FirstJob, Due: origin.StartAt}
+	first := &Record{ID: plan.StartStep, Phase: Active, Stage: Starting, Job: origin.FirstJob, Due: origin.StartAt}
 	first.Since = origin.StartAt
 	if n := p.OpensWithCall(); n != nil {
-		first.ID, first.Op = n.ID, saga.OpDo
+		first.ID, first.Stage = n.On(""), Sending
 	}
 	if p.Deadline > 0 {
 		s.head.Deadline = origin.StartAt.Add(p.Deadline)
@@ -93,54 +79,34 @@ func (s *State) Fold(row Row) {
 	if row.Head != nil {
 		s.head = *row.Head
 	}
-	for _, r := range row.Records {
-		if r == nil || s.Plan.Named(address.Name(r.ID)) == nil {
-			s.Damage(fmt.Sprintf("revision %d names a step that the plan does not have", row.Revision))
-			continue
-		}
-		replaced := s.edit(r.ID)
-		*replaced = *r
-		s.track(replaced)
+	for i := range row.Records {
+		s.adopt(&row.Records[i], row.Revision)
+	}
+	if row.OutputOf != "" && s.records[row.OutputOf] == nil && s.Plan.Node(string(row.OutputOf)) == nil {
+		s.Damage(fmt.Sprintf("revision %d holds the result of a step that the plan does not have", row.Revision))
+		row.OutputOf = ""
 	}
 	s.draft.rows = []Row{row}
+	s.date()
 	s.Commit()
+}
+
+// adopt makes a stored record the state's own. One that makes no sense is damage.
+func (s *State) adopt(stored *StoredRecord, revision int64) *Record {
+	read, known := stored.record()
+	if !known || s.Plan.Named(address.Name(read.ID)) == nil {
+		s.Damage(fmt.Sprintf("revision %d names a step that the plan does not have, or a state that this release does not", revision))
+		return nil
+	}
+	r := s.edit(read.ID)
+	read.outputAt = r.outputAt
+	*r = read
+	s.track(r)
+	return r
 }
 
 // Damage marks the state as untrustworthy, so that the next event parks it.
 func (s *State) Damage(why string) { s.damage = cmp.Or(s.damage, why) }
-
-// Commit keeps what was applied.
-func (s *State) Commit() {
-	for _, row := range s.draft.rows {
-		s.Revision, s.updatedAt = row.Revision, max(s.updatedAt, row.At)
-		if row.OutputOf != "" {
-			s.outputs[row.OutputOf] = row.Output
-			s.secrets.note(row.OutputOf)
-		}
-	}
-	s.date()
-	s.resetDraft()
-}
-
-// Revert takes back what was applied.
-func (s *State) Revert() {
-	s.head = s.draft.head
-	for _, id := range s.draft.touched {
-		if old := s.draft.before[id]; old != nil {
-			s.put(old)
-		} else {
-			s.deactivate(s.records[id])
-			delete(s.records, id)
-		}
-	}
-	s.order = s.order[:s.draft.known]
-	s.resetDraft()
-}
-
-func (s *State) resetDraft() {
-	clear(s.draft.before)
-	s.draft = draft{head: s.head, before: s.draft.before, known: len(s.order)}
-}
 
 // put makes r the record for its ID.
 func (s *State) put(r *Record) {
@@ -153,38 +119,22 @@ func (s *State) put(r *Record) {
 	s.track(r)
 }
 
-// track keeps the active list true to r.
+// track keeps the lists of active records and open parts true to r.
 func (s *State) track(r *Record) {
 	s.deactivate(r)
 	if r.active() {
 		s.active = append(s.active, r)
+	} else if r.Phase == Open && s.node(r).Form == plan.Part {
+		s.parts = append(s.parts, r)
 	}
 }
 
 func (s *State) deactivate(r *Record) {
 	if i := slices.Index(s.active, r); i >= 0 {
 		s.active = slices.Delete(s.active, i, i+1)
+	} else if i := slices.Index(s.parts, r); i >= 0 {
+		s.parts = slices.Delete(s.parts, i, i+1)
 	}
-}
-
-// edit returns the record for id, new if need be, ready to be changed.
-func (s *State) edit(id string) *Record {
-	r := s.records[id]
-	if _, seen := s.draft.before[id]; seen {
-		return r
-	}
-	if s.draft.before == nil {
-		s.draft.before = map[string]*Record{}
-	}
-	s.draft.touched = append(s.draft.touched, id)
-	if r == nil {
-		s.draft.before[id] = nil
-		r = &Record{ID: id}
-		s.put(r)
-		return r
-	}
-	s.draft.before[id] = new(*r)
-	return r
 }
 
 func (s *State) node(r *Record) *plan.Node { return s.Plan.Named(address.Name(r.ID)) }
@@ -196,7 +146,7 @@ func (s *State) acting() []*Record {
 }
 
 func byAge(a, b *Record) int {
-	return cmp.Or(cmp.Compare(a.Since, b.Since), len(a.ID)-len(b.ID), strings.Compare(a.ID, b.ID))
+	return cmp.Or(cmp.Compare(a.Since, b.Since), len(a.ID)-len(b.ID), cmp.Compare(a.ID, b.ID))
 }
 
 func (s *State) byJob(job int64) *Record {
@@ -207,20 +157,6 @@ func (s *State) byJob(job int64) *Record {
 	}
 	return nil
 }
-
-// output returns a step's result, committed or not.
-func (s *State) output(id string) json.RawMessage {
-	for _, row := range s.draft.rows {
-		if row.OutputOf == id {
-			return row.Output
-		}
-	}
-	return s.outputs[id]
-}
-
-// Outputs returns the committed results by step ID. Only Commit and Fold write
-// to the map.
-func (s *State) Outputs() map[string]json.RawMessage { return s.outputs }
 
 // Jobs returns the jobs that the saga waits for.
 func (s *State) Jobs() []int64 {
@@ -233,16 +169,9 @@ func (s *State) Jobs() []int64 {
 	return jobs
 }
 
-// Records returns a copy of the records by ID, for inspection.
-func (s *State) Records() map[string]*Record { return maps.Clone(s.records) }
-
 func (s *State) parked() bool {
 	r := s.records[plan.ParkedStep]
 	return r != nil && r.Stuck != nil && !r.held()
 }
 
-func (s *State) rollingBack() bool { return s.head.Cause != nil }
-func (s *State) ended() bool       { return s.head.EndedAt != 0 }
-
-// forward reports whether new steps may start.
-func (s *State) forward() bool { return !s.rollingBack() && s.head.Ending == "" }
+func (s *State) ended() bool { return s.head.EndedAt != 0 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
@@ -15,7 +14,7 @@ import (
 // Task is a handler call that a worker may make.
 type Task struct {
 	saga.Invocation
-	StepID  string
+	StepID  address.Step
 	Turn    int
 	Node    *plan.Node
 	Timeout time.Duration
@@ -40,7 +39,7 @@ func (s *State) Wants(job int64) bool { return !s.parked() && s.byJob(job) != ni
 // there is none, the worker applies [Declined] and the machine does what is due.
 func (s *State) Task(job int64, claimed, now Instant) *Task {
 	r := s.byJob(job)
-	if r == nil || r.Due > now || r.Op == opStart || r.Op == opNotDone || s.alarm().reached(now) {
+	if r == nil || r.Due > now || r.Stage == Starting || r.Stage == Overruled || s.alarm().reached(now) {
 		return nil
 	}
 	return s.task(r, claimed, now)
@@ -48,7 +47,7 @@ func (s *State) Task(job int64, claimed, now Instant) *Task {
 
 // Woken returns the call for a step that was told its wait may be over, or nil
 // if it is not waiting.
-func (s *State) Woken(step string, now Instant) *Task {
+func (s *State) Woken(step address.Step, now Instant) *Task {
 	r := s.records[step]
 	if r == nil || r.Phase != Active || r.Stuck != nil || r.Since > max(now, s.updatedAt) || !r.waits() {
 		return nil
@@ -57,28 +56,31 @@ func (s *State) Woken(step string, now Instant) *Task {
 }
 
 func (s *State) task(r *Record, claimed, now Instant) *Task {
-	if s.parked() || s.damage != "" || s.behind() || s.unassumed(r, now) || s.course(r, now) != r.Op {
+	if s.parked() || s.damage != "" || s.behind() || s.unassumed(r, now) {
+		return nil
+	}
+	if course, stage := s.course(r, now); course != proceed || stage != r.Stage {
 		return nil
 	}
 	n := s.node(r)
 	t := &Task{
 		Invocation: saga.Invocation{
-			Op: r.Op, SagaID: s.ID, Ref: s.Ref, Step: n.ID, Index: address.Index(r.ID),
-			Attempt: r.Attempts + 1, InDoubt: r.Doubt, FirstSent: earliest(r.Sent, claimed).Time(),
-			Input: s.inputOf(n, address.Path(r.ID)), Locks: s.locks(), KeyAge: s.keyAge(r, now),
+			Op: r.op(), SagaID: s.ID, Ref: s.Ref, Step: n.ID, Index: r.ID.Path().Index(),
+			Attempt: r.Attempts + 1, InDoubt: r.inDoubt(), FirstSent: earliest(r.Sent, claimed).Time(),
+			Input: s.inputOf(n, r.ID.Path()), Locks: s.locks(), KeyAge: s.keyAge(r, now),
 		},
 		StepID: r.ID, Turn: r.Turn, Node: n, Timeout: n.Timeout,
 		Solo: r.suspect(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
 	}
 	switch {
-	case r.Op.IsUndo():
+	case r.Undo == Undoing:
 		t.Payload, t.FirstSent = s.output(r.ID), r.ActionSent.Time()
-	case r.Op == saga.OpProbe:
+	case r.Stage == Probing:
 		t.Attempt = max(r.Attempts, 1)
 	case r.ID == saga.FinallyStep:
 		t.Status, t.Cause = s.head.Ending, cloned(s.endingCause())
 		t.Undone = s.undoneSteps()
-	case r.Op == saga.OpDo && n.Deadline > 0:
+	case r.sends() && n.Deadline > 0:
 		t.Timeout = min(t.Timeout, earliest(r.Began, now).Add(n.Deadline).Sub(now))
 	}
 	return t
@@ -95,28 +97,25 @@ func (s *State) undoneSteps() (names []string) {
 
 // inputOf returns the saga's input or, inside a fan-out, the item. It is nil if
 // the stored list is damaged, which the handler's decoding then reports.
-func (s *State) inputOf(n *plan.Node, path string) json.RawMessage {
+func (s *State) inputOf(n *plan.Node, path address.Path) json.RawMessage {
 	if n.Fans == 0 {
 		return s.Input
 	}
-	for n = n.Parent; n.Kind != saga.KindForEach; {
-		n = n.Parent
-	}
-	index := address.Index(path)
-	if len(index) == 0 {
+	n = fanOutAround(n)
+	index := path.Index()
+	if len(index) <= n.Fans {
 		return nil
 	}
-	item := index[len(index)-1]
-	id := n.ID + path[:len(path)-len(strconv.Itoa(item))-1]
+	item, id := index[n.Fans], n.On(path)
 	list, split := s.lists[id]
 	if !split {
 		if json.Unmarshal(s.output(id), &list) != nil {
 			return nil
 		}
 		// Only a committed list is final.
-		if _, committed := s.outputs[id]; committed {
+		if _, committed := s.outputs[string(id)]; committed {
 			if s.lists == nil {
-				s.lists = map[string][]json.RawMessage{}
+				s.lists = map[address.Step][]json.RawMessage{}
 			}
 			s.lists[id] = list
 		}
@@ -140,23 +139,22 @@ func (s *State) locks() []saga.Lock {
 }
 
 // Signallable reports why a first signal for step would come to nothing.
-func (s *State) Signallable(step string) error {
+func (s *State) Signallable(step address.Step) error {
 	r := s.records[step]
 	switch {
 	case r != nil && r.Phase == Skipped:
 		return fmt.Errorf("%w: step %s was skipped", ErrTooLate, step)
 	case r != nil && r.Phase != Active:
 		return fmt.Errorf("%w: step %s has stopped waiting", ErrTooLate, step)
-	case !s.forward():
+	case !s.goesForward(nil):
 		return fmt.Errorf("%w: the saga is %s", ErrTooLate, s.status())
 	}
 	// Each index must be within its list, where that is known.
-	path, index := address.Path(step), address.Index(step)
+	path, index := step.Path(), step.Path().Index()
 	for n := s.Plan.Named(address.Name(step)).Parent; n != nil; n = n.Parent {
-		if n.Kind == saga.KindForEach {
+		if n.Form == plan.FanOut {
 			item := index[n.Fans]
-			path = path[:len(path)-len(strconv.Itoa(item))-1]
-			if fan := s.records[n.ID+path]; fan != nil && fan.Phase != Active && item >= fan.Members {
+			if fan := s.records[n.On(path)]; fan != nil && fan.Phase != Active && item >= fan.Members {
 				return fmt.Errorf("%w: %s has %d items, counted from 0", ErrNotFound, fan.ID, fan.Members)
 			}
 		}

@@ -3,10 +3,7 @@ package machine_test
 import (
 	"cmp"
 	"errors"
-	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,132 +12,44 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/testkit/transcript"
 	"github.com/oxbow/oxbow/saga"
 )
 
-var update = flag.Bool("update", false, "rewrite the transcripts' expected output")
-
-const outputIndent = "    "
-
 // TestTranscripts plays the files in testdata, whose README gives the commands.
 func TestTranscripts(t *testing.T) {
-	files, err := filepath.Glob("testdata/*.txt")
-	require.NoError(t, err)
-	require.NotEmpty(t, files)
-	for _, file := range files {
-		t.Run(strings.TrimSuffix(filepath.Base(file), ".txt"), func(t *testing.T) {
-			want, err := os.ReadFile(file)
-			require.NoError(t, err)
-			got := play(t, string(want))
-			if *update {
-				require.NoError(t, os.WriteFile(file, []byte(got), 0o600))
-				return
-			}
-			require.Equal(t, string(want), got, "if the change is right, run with -update")
-		})
-	}
-}
-
-func play(t *testing.T, transcript string) string {
-	lines := strings.Split(strings.TrimSuffix(transcript, "\n"), "\n")
-	var out strings.Builder
-	var p *player
-	for i, line := range lines {
-		if strings.HasPrefix(line, outputIndent) {
-			continue
+	transcript.Run(t, func(t *testing.T, opening transcript.Command) transcript.Player {
+		p := &player{rig: newRig(t, parsePlan(opening), epoch.Add(opening.Duration("start"))), calls: map[string]*call{}, status: string(saga.Running)}
+		return func(cmd transcript.Command) []string {
+			p.t, p.said = cmd.T, nil
+			p.perform(cmd)
+			return p.said
 		}
-		out.WriteString(line + "\n")
-		if line == "" || line[0] == '#' || line[0] == '|' {
-			continue
-		}
-		cmd := parseCommand(located{t, i + 1}, line)
-		if cmd.word(0) == "saga" {
-			p = &player{rig: newRig(t, parsePlan(cmd, lines[i+1:]), epoch.Add(cmd.duration("start"))), calls: map[string]*call{}}
-			p.status = string(saga.Running)
-			continue
-		}
-		p.t, p.said = cmd.t, nil
-		p.perform(cmd)
-		for _, said := range p.said {
-			out.WriteString(outputIndent + said + "\n")
-		}
-	}
-	return out.String()
+	})
 }
 
-// located adds the transcript's line to a failure.
-type located struct {
-	*testing.T
-	line int
-}
-
-func (l located) Errorf(format string, args ...any) {
-	l.T.Errorf("line %d: %s", l.line, fmt.Sprintf(format, args...))
-}
-
-// command is a line's words, and its name=value options.
-type command struct {
-	t       require.TestingT
-	words   []string
-	options map[string]string
-}
-
-func parseCommand(t require.TestingT, line string) command {
-	cmd := command{t: t, options: map[string]string{}}
-	for word := range strings.FieldsSeq(line) {
-		if name, value, ok := strings.Cut(word, "="); ok {
-			cmd.options[name] = value
-		} else {
-			cmd.words = append(cmd.words, word)
-		}
-	}
-	return cmd
-}
-
-func (c command) has(word string) bool { return slices.Contains(c.words, word) }
-
-func (c command) word(i int) string {
-	if i < len(c.words) {
-		return c.words[i]
-	}
-	return ""
-}
-
-func (c command) duration(name string) time.Duration {
-	d, err := time.ParseDuration(cmp.Or(c.options[name], "0"))
-	require.NoError(c.t, err)
-	return d
-}
-
-func (c command) number(name string, otherwise int) int {
-	n, err := strconv.Atoi(cmp.Or(c.options[name], strconv.Itoa(otherwise)))
-	require.NoError(c.t, err)
-	return n
-}
-
-func parsePlan(cmd command, lines []string) *saga.Plan {
-	plan := &saga.Plan{Name: "story", Version: 1, Deadline: cmd.duration("deadline"), LockTTL: cmd.duration("locks")}
-	if cmd.has("finally") {
+func parsePlan(cmd transcript.Command) *saga.Plan {
+	plan := &saga.Plan{Name: "story", Version: 1, Deadline: cmd.Duration("deadline"), LockTTL: cmd.Duration("locks")}
+	if cmd.Has("finally") {
 		plan.Finally = new(step(saga.KindRetriable, saga.FinallyStep))
 		plan.Finally.Retry.MaxAttempts = 2
 	}
-	var parse func(prefix string) []saga.PlanNode
-	parse = func(prefix string) (nodes []saga.PlanNode) {
-		for len(lines) > 0 && strings.HasPrefix(lines[0], prefix) {
-			c := parseCommand(cmd.t, lines[0][1:])
-			lines = lines[1:]
-			n := step(saga.Kind(c.word(0)), c.word(1))
-			n.Probe, n.UndoByKey, n.When = c.has("probe"), c.has("undo_by_key"), c.has("when")
-			n.Deadline, n.Delay, n.Within = c.duration("deadline"), c.duration("delay"), c.duration("within")
-			n.Retry.MaxAttempts, n.UndoRetry.MaxAttempts = c.number("attempts", 20), c.number("undo_attempts", 20)
-			n.Concurrency, n.Nodes = c.number("concurrency", 16), parse(prefix+"  ")
-			nodes = append(nodes, n)
-		}
-		return nodes
-	}
-	plan.Nodes = parse("| ")
+	plan.Nodes = parseNodes(cmd.Block)
 	return plan
+}
+
+func parseNodes(block []transcript.Command) (nodes []saga.PlanNode) {
+	for _, c := range block {
+		n := step(saga.Kind(c.Word(0)), c.Word(1))
+		n.Probe, n.UndoByKey, n.When = c.Has("probe"), c.Has("undo_by_key"), c.Has("when")
+		n.Deadline, n.Delay, n.Within = c.Duration("deadline"), c.Duration("delay"), c.Duration("within")
+		n.Retry.MaxAttempts, n.UndoRetry.MaxAttempts = c.Number("attempts", 20), c.Number("undo_attempts", 20)
+		n.Concurrency, n.Nodes = c.Number("concurrency", 16), parseNodes(c.Block)
+		nodes = append(nodes, n)
+	}
+	return nodes
 }
 
 // player acts out one saga's commands.
@@ -156,10 +65,10 @@ func (p *player) say(format string, args ...any) {
 	p.said = append(p.said, fmt.Sprintf(format, args...))
 }
 
-func (p *player) perform(cmd command) {
-	subject := cmd.word(1)
-	worker := cmp.Or(cmd.options["as"], subject)
-	switch verb := cmd.word(0); verb {
+func (p *player) perform(cmd transcript.Command) {
+	subject := cmd.Word(1)
+	worker := cmp.Or(cmd.Options["as"], subject)
+	switch verb := cmd.Word(0); verb {
 	case "run":
 		if c := p.claim(subject, worker); c != nil {
 			p.submit(p.answer(c, cmd), false)
@@ -169,32 +78,32 @@ func (p *player) perform(cmd command) {
 	case "answer":
 		p.submit(p.answer(p.calls[subject], cmd), true)
 	case "decline":
-		p.submit(machine.Declined{Job: p.calls[subject].job.ID, Wait: cmd.duration("wait"), Hold: cmd.options["hold"]}, true)
+		p.submit(machine.Declined{Job: p.calls[subject].job.ID, Wait: cmd.Duration("wait"), Hold: cmd.Options["hold"]}, true)
 	case "crash":
 		j := p.calls[subject].job
 		p.submit(machine.Lost{Job: j.ID, Crashed: true, Claimed: j.claimed}, true)
 	case "lose":
 		p.submit(machine.Lost{Job: p.jobOf(subject).ID}, true)
 	case "wake":
-		if task := p.state.Woken(subject, p.now); task != nil {
+		if task := p.state.Woken(address.Step(subject), p.now); task != nil {
 			p.submit(p.answer(&call{Task: task, job: &job{claimed: p.now}, started: p.now}, cmd), true)
 		} else {
 			p.say("not waiting")
 		}
 	case "signallable":
-		p.say("%v", cmp.Or(p.state.Signallable(subject), errYes))
+		p.say("%v", cmp.Or(p.state.Signallable(address.Step(subject)), errYes))
 	case "settle":
 		id, undo := strings.CutSuffix(subject, ":undo")
-		p.submit(machine.Settled{Step: id, Undo: undo, Answer: answerOf(cmd, id)}, true)
+		p.submit(machine.Settled{Step: address.Step(id), Undo: undo, Answer: answerOf(cmd, id)}, true)
 	case "wait":
-		cmd.options["for"] = subject
-		p.now = p.now.Add(cmd.duration("for"))
+		cmd.Options["for"] = subject
+		p.now = p.now.Add(cmd.Duration("for"))
 	case "tick":
 		p.submit(machine.Ticked{OverdueAfter: time.Hour}, true)
 	case "cancel":
 		event := machine.Cancelled{Reason: "not wanted"}
-		if cmd.options["revision"] != "" {
-			event.Seen = new(int64(cmd.number("revision", 0)))
+		if cmd.Options["revision"] != "" {
+			event.Seen = new(int64(cmd.Number("revision", 0)))
 		}
 		p.submit(event, true)
 	case "break_lock":
@@ -203,16 +112,16 @@ func (p *player) perform(cmd command) {
 		p.submit(machine.Parked{Message: "a fault"}, true)
 	case "restore", "nothing_lost":
 		if p.state.Restore = (machine.Restore{}); verb == "restore" {
-			p.state.Restore.ID = int64(cmd.number("id", 1))
+			p.state.Restore.ID = int64(cmd.Number("id", 1))
 		}
 	case "damage":
 		p.state.Damage("a row is missing")
 	case "retry", "mark_done", "mark_not_done", "abandon":
 		p.submit(machine.Resolved{
-			Action: machine.Action(verb), Step: subject, Output: []byte(cmd.options["output"]),
-			Revision: int64(cmd.number("revision", int(p.state.Revision))), Reason: "checked",
-			Force: cmd.options["force"] == "yes", Unserved: cmd.options["unserved"] == "yes",
-			By: machine.Author{Actor: strings.TrimPrefix(cmp.Or(cmd.options["actor"], "operator"), "none")},
+			Action: machine.Action(verb), Step: subject, Output: []byte(cmd.Options["output"]),
+			Revision: int64(cmd.Number("revision", int(p.state.Revision))), Reason: "checked",
+			Force: cmd.Options["force"] == "yes", Unserved: cmd.Options["unserved"] == "yes",
+			By: machine.Author{Actor: strings.TrimPrefix(cmp.Or(cmd.Options["actor"], "operator"), "none")},
 		}, true)
 	case "choices":
 		p.choices()
@@ -227,7 +136,7 @@ var errYes = errors.New("yes")
 
 func (p *player) jobOf(step string) *job {
 	jobs := p.sortedJobs()
-	i := slices.IndexFunc(jobs, func(j *job) bool { return j.Step == step })
+	i := slices.IndexFunc(jobs, func(j *job) bool { return string(j.Step) == step })
 	require.GreaterOrEqual(p.t, i, 0, "%s has no job", step)
 	return jobs[i]
 }
@@ -252,24 +161,24 @@ func (p *player) claim(step, worker string) *call {
 	return p.calls[worker]
 }
 
-func answerOf(cmd command, id string) saga.Answer {
-	answer := saga.Answer{Outcome: saga.Outcome(cmd.word(2)), Wait: cmd.duration("wait")}
+func answerOf(cmd transcript.Command, id string) saga.Answer {
+	answer := saga.Answer{Outcome: saga.Outcome(cmd.Word(2)), Wait: cmd.Duration("wait")}
 	switch answer.Outcome {
 	case saga.OutcomeDone:
-		answer.Output = []byte(cmp.Or(cmd.options["output"], strconv.Quote(id)))
+		answer.Output = []byte(cmp.Or(cmd.Options["output"], strconv.Quote(id)))
 	case saga.OutcomeFailed:
-		answer.Code, answer.Message = cmp.Or(cmd.options["code"], saga.CodeRefused), "no"
+		answer.Code, answer.Message = cmp.Or(cmd.Options["code"], saga.CodeRefused), "no"
 	case saga.OutcomeNothing:
 	default:
-		answer.Message = "it answered " + cmd.word(2)
+		answer.Message = "it answered " + cmd.Word(2)
 	}
 	return answer
 }
 
-func (p *player) answer(c *call, cmd command) machine.Answered {
-	require.NotEmpty(p.t, cmd.word(2), "%s needs an outcome", c.StepID)
-	event := c.Answer(answerOf(cmd, c.StepID), c.job.claimed, c.started)
-	event.Interrupted, event.Free, event.Accepted = cmd.has("interrupted"), cmd.has("free"), cmd.has("accepted")
+func (p *player) answer(c *call, cmd transcript.Command) machine.Answered {
+	require.NotEmpty(p.t, cmd.Word(2), "%s needs an outcome", c.StepID)
+	event := c.Answer(answerOf(cmd, string(c.StepID)), c.job.claimed, c.started)
+	event.Interrupted, event.Free, event.Accepted = cmd.Has("interrupted"), cmd.Has("free"), cmd.Has("accepted")
 	if c.Op == saga.OpLocks {
 		event.Locks = []saga.Lock{{Key: "seat", Token: 7, ExpiresAt: p.now.Add(p.state.Plan.LockTTL).Time()}}
 	}

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"cmp"
 	"maps"
 	"strings"
 
@@ -9,64 +8,6 @@ import (
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
-
-// Summary is a saga in one line, for lists, counts and sweeps.
-type Summary struct {
-	Status saga.Status
-	// Step is the name of the step that most needs attention or, at the end, of
-	// the one in the cause.
-	Step  string
-	Cause *saga.Cause
-	// Since is when that step became due or, if the saga is stuck, when it stuck.
-	Since Instant
-	// Waiting means that every step is waiting for a signal or a person.
-	Waiting, Retrying, Overdue bool
-	WakeAt                     Instant
-	Jobs                       []int64
-	StartAt                    Instant
-}
-
-func (s *State) summary(now Instant) Summary {
-	sum := Summary{
-		Status: s.status(), Cause: s.cause(), Since: now, Overdue: s.head.overdue(),
-		WakeAt: s.wakeAt(now), Jobs: s.Jobs(), StartAt: s.StartAt,
-	}
-	progress := s.lastProgress()
-	var shown *Record
-	for _, r := range s.active {
-		sum.Retrying = sum.Retrying || r.Stuck == nil && r.Error != ""
-		if shown == nil || r.attention() > shown.attention() || r.attention() == shown.attention() && byAge(r, shown) < 0 {
-			shown = r
-		}
-	}
-	switch {
-	case shown == nil && sum.Cause != nil:
-		sum.Step = address.Name(sum.Cause.Step)
-	case shown == nil:
-	case shown.Stuck != nil:
-		sum.Step, sum.Waiting = cmp.Or(address.Name(sum.Cause.Step), plan.ParkedStep), true
-		for _, r := range s.active {
-			if r.Stuck != nil {
-				sum.Since = earliest(sum.Since, r.StuckAt)
-			}
-		}
-	case shown.ID == plan.StartStep:
-		sum.Step, sum.Since = s.Plan.FirstStep(), shown.Since
-	default:
-		sum.Step, sum.Since, sum.Waiting = address.Name(shown.ID), shown.Since, progress == 0
-	}
-	return sum
-}
-
-func (r *Record) attention() int {
-	switch {
-	case r.Stuck != nil:
-		return 2
-	case r.Op != saga.OpAccept:
-		return 1
-	}
-	return 0
-}
 
 func (s *State) stuckCause() *saga.Cause {
 	if s.parked() {
@@ -90,7 +31,7 @@ func (s *State) status() saga.Status {
 		return s.head.Ending
 	case s.stuckCause() != nil:
 		return saga.Stuck
-	case s.rollingBack():
+	case s.head.rollingBack():
 		return saga.Compensating
 	}
 	return saga.Running
@@ -110,12 +51,12 @@ func (s *State) cause() *saga.Cause {
 	return s.endingCause()
 }
 
-// Run returns the committed saga as users see it.
+// Run returns the committed saga as users see it, once its results are loaded.
 func (s *State) Run() *saga.Run {
 	run := &saga.Run{
 		ID: s.ID, Name: s.Plan.Name, Ref: s.Ref, Version: s.Plan.Version, Revision: s.Revision,
 		Status: s.status(), Cause: cloned(s.cause()), Input: s.Input, Outputs: maps.Clone(s.outputs),
-		RollingBack: s.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.Cancel != nil || s.head.Withheld != nil,
+		RollingBack: s.head.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.Cancel != nil || s.head.Withheld != nil,
 		Restored: !s.ended() && s.Restore.ID != 0 && (s.Restore.ID > s.head.Restore || s.unsure()),
 		Overdue:  s.head.overdue(), Trace: s.Trace,
 		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
@@ -132,7 +73,7 @@ func (s *State) Run() *saga.Run {
 	}
 	run.Steps = make([]saga.StepRun, 0, len(s.order))
 	for _, id := range s.order {
-		if !strings.HasPrefix(id, "$") || id == saga.LocksStep {
+		if !strings.HasPrefix(string(id), "$") || id == saga.LocksStep {
 			run.Steps = append(run.Steps, s.stepRun(s.records[id]))
 		}
 	}
@@ -140,16 +81,14 @@ func (s *State) Run() *saga.Run {
 }
 
 func (s *State) stepRun(r *Record) saga.StepRun {
+	undo := r.Undo == Undoing || r.Undo == Undone || r.ActionSent != 0
 	step := saga.StepRun{
-		ID: r.ID, Name: address.Name(r.ID), State: s.stepState(r), Key: s.ID + ":" + r.ID,
-		Undo:     r.Undo == Undoing || r.Undo == Undone || r.ActionSent != 0,
-		Attempts: r.Attempts, InDoubt: r.Doubt, FirstSent: r.Sent.Time(), NextAt: r.Due.Time(),
+		ID: string(r.ID), Name: address.Name(r.ID), State: s.stepState(r), Key: address.Key(s.ID, r.ID, undo),
+		Undo:     undo,
+		Attempts: r.Attempts, InDoubt: r.inDoubt(), FirstSent: r.Sent.Time(), NextAt: r.Due.Time(),
 		LastError: r.Error, Cause: cloned(r.Stuck), Items: r.Members,
 	}
-	if step.Undo {
-		step.Key += ":undo"
-	}
-	if r.Op == saga.OpAccept && r.Stuck == nil {
+	if r.Stage == Listening && r.Stuck == nil {
 		step.NextAt = r.Expires.Time()
 	}
 	return step
@@ -163,7 +102,7 @@ func (s *State) stepState(r *Record) saga.StepState {
 		return saga.StepUndoing
 	case r.Undo == Undone:
 		return saga.StepUndone
-	case r.Phase == Open && !s.forward():
+	case r.Phase == Open && !s.goesForward(s.partAround(s.node(r), r.ID.Path())):
 		return saga.StepUnsent
 	case r.Phase == Active && (r.waits() || r.Since > s.updatedAt):
 		return saga.StepWaiting

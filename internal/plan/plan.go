@@ -2,6 +2,7 @@
 package plan
 
 import (
+	"cmp"
 	"iter"
 	"strconv"
 	"strings"
@@ -45,22 +46,6 @@ type Plan struct {
 	byName   map[string]*Node
 }
 
-// Node is a step or a group, in its place.
-type Node struct {
-	*saga.PlanNode
-	// ID is the step's name, or a made-up one for a group.
-	ID       string
-	Output   *payload.Shape
-	Parent   *Node
-	Position int
-	// Children of a fan-out are one: the sequence that each item runs.
-	Children []*Node
-	// Fans is how many fan-outs are around it.
-	Fans int
-	// InBranch means that other steps may run beside it.
-	InBranch bool
-}
-
 // New indexes a valid plan.
 func New(plan *saga.Plan) *Plan {
 	p := &Plan{Plan: plan, Input: (*payload.Shape)(plan.Input), byName: map[string]*Node{}}
@@ -75,20 +60,19 @@ func New(plan *saga.Plan) *Plan {
 }
 
 func (p *Plan) index(from *saga.PlanNode, parent *Node, position int) *Node {
-	n := &Node{PlanNode: from, ID: from.Name, Output: (*payload.Shape)(from.Output), Parent: parent, Position: position}
+	n := &Node{PlanNode: from, ID: cmp.Or(from.Name, from.ID), Form: kinds[from.Kind].Form, Role: kinds[from.Kind].Role, Output: (*payload.Shape)(from.Output)}
 	if n.ID == "" {
 		n.ID = "$" + strconv.Itoa(len(p.byName))
-	}
-	if parent != nil {
-		n.Fans = parent.Fans
-		n.InBranch = parent.InBranch || parent.Kind == saga.KindParallel || parent.Kind == saga.KindForEach
-		if parent.Kind == saga.KindForEach {
-			n.Fans++
+		if parent == nil || parent.Form == FanOut || parent.Form == Part {
+			n.ID += "-body" // it is not stored, and must not take a stored group's ID
 		}
 	}
+	if parent != nil {
+		n.placeIn(parent, position)
+	}
 	p.byName[n.ID] = n
-	p.HasPivot = p.HasPivot || from.Kind == saga.KindPivot
-	if from.Kind == saga.KindForEach {
+	p.HasPivot = p.HasPivot || n.Role == Pivot
+	if n.Form == FanOut || n.Form == Part {
 		n.Children = []*Node{p.index(&saga.PlanNode{Kind: saga.KindSequence, Nodes: from.Nodes}, n, 0)}
 		return n
 	}
@@ -101,30 +85,20 @@ func (p *Plan) index(from *saga.PlanNode, parent *Node, position int) *Node {
 // FirstStep is the step that a new saga is shown at.
 func (p *Plan) FirstStep() string {
 	n := p.Root
-	for n.Name == "" {
+	for n.Name == "" || n.Form == Part {
 		n = n.Children[0]
 	}
 	return n.ID
-}
-
-// Calls reports whether n is a step that sends something under a key.
-func (n *Node) Calls() bool {
-	switch n.Kind {
-	case saga.KindCompensatable, saga.KindNoUndo, saga.KindPivot, saga.KindRetriable:
-		return true
-	default:
-		return false
-	}
 }
 
 // OpensWithCall returns the first step if the saga's first job can call it
 // without writing anything first.
 func (p *Plan) OpensWithCall() *Node {
 	n := p.Root
-	for n.Kind == saga.KindSequence {
+	for n.Form == Sequence {
 		n = n.Children[0]
 	}
-	if p.LockTTL > 0 || len(n.Children) > 0 || n.Kind == saga.KindAwait || n.When || n.Delay > 0 {
+	if p.LockTTL > 0 || n.Form != Call || n.When || n.Delay > 0 {
 		return nil
 	}
 	return n
@@ -134,13 +108,9 @@ func (p *Plan) OpensWithCall() *Node {
 // the plan gives its steps.
 func (p *Plan) Node(id string) *Node {
 	n := p.byName[address.Name(id)]
-	if n == nil || strings.HasPrefix(id, "$") || strings.Count(id, ".") != n.Fans {
+	path := address.Step(id).Path()
+	if index := path.Index(); n == nil || strings.HasPrefix(id, "$") || len(index) != n.Fans || address.PathOf(index) != path {
 		return nil
-	}
-	for _, part := range strings.Split(id, ".")[1:] {
-		if i, err := strconv.Atoi(part); err != nil || i < 0 || strconv.Itoa(i) != part {
-			return nil
-		}
 	}
 	return n
 }

@@ -48,6 +48,7 @@ func (had Shapes) Widen(p, stored *saga.Plan) *saga.Plan {
 	whole := map[string]*payload.Shape{}
 	values(stored, func(name string, shape **saga.Shape) { whole[name] = (*payload.Shape)(*shape) })
 	widened := p.Clone()
+	keepIDs(widened.Nodes, stored.Nodes)
 	values(widened, func(name string, shape **saga.Shape) {
 		was := whole[name]
 		for _, earlier := range had[name] {
@@ -56,6 +57,13 @@ func (had Shapes) Widen(p, stored *saga.Plan) *saga.Plan {
 		*shape = (*saga.Shape)(payload.Union(was, (*payload.Shape)(*shape)))
 	})
 	return widened
+}
+
+func keepIDs(nodes, stored []saga.PlanNode) {
+	for i := range min(len(nodes), len(stored)) {
+		nodes[i].ID = stored[i].ID
+		keepIDs(nodes[i].Nodes, stored[i].Nodes)
+	}
 }
 
 // breaks lists how now may not follow the shapes of the value called name, whose

@@ -13,16 +13,41 @@ import (
 // ErrUnreadable means that this build must leave a definition's sagas alone.
 var ErrUnreadable = errors.New("this build cannot read the stored plan")
 
+// format rises when a stored plan would mean something else to an earlier release
+// that could still parse it. Format 1 had no number, and no IDs for its groups.
+const format = 2
+
+type stored struct {
+	Format int `json:"format"`
+	saga.Plan
+}
+
+// Encode writes a plan to be stored, with an ID for each group. Records name
+// groups by those, so a version keeps them however later releases would number.
+func Encode(p *saga.Plan) ([]byte, error) {
+	numbered := p.Clone()
+	for _, n := range New(numbered).byName {
+		if n.Name == "" {
+			n.PlanNode.ID = n.ID
+		}
+	}
+	return json.Marshal(stored{format, *numbered})
+}
+
 // Decode reads a stored plan. One that a later release wrote may mean what this
 // one cannot know: it comes back for its shapes' sake, with [ErrUnreadable].
 func Decode(text []byte) (*saga.Plan, error) {
-	var p saga.Plan
-	if err := json.Unmarshal(text, &p); err != nil {
+	var read stored
+	if err := json.Unmarshal(text, &read); err != nil {
 		return nil, damaged(err.Error())
+	}
+	p := read.Plan
+	if read.Format > format {
+		return &p, tooNew(fmt.Sprintf("it has format %d", read.Format))
 	}
 	strict := json.NewDecoder(bytes.NewReader(text))
 	strict.DisallowUnknownFields()
-	if err := strict.Decode(new(saga.Plan)); err != nil {
+	if err := strict.Decode(new(stored)); err != nil {
 		return &p, tooNew(err.Error())
 	}
 	nodes := p.Nodes
@@ -40,17 +65,15 @@ func Decode(text []byte) (*saga.Plan, error) {
 
 func checkNodes(nodes []saga.PlanNode) error {
 	for _, n := range nodes {
-		switch n.Kind {
-		case saga.KindCompensatable, saga.KindNoUndo, saga.KindPivot, saga.KindRetriable, saga.KindAwait:
+		switch kind, known := kinds[n.Kind]; {
+		case !known || kind.Form == Part: // no definition can make a part yet
+			return tooNew(fmt.Sprintf("it has a node of the kind %.40q", n.Kind))
+		case kind.Form == Call || kind.Form == Wait:
 			if n.Name == "" {
 				return damaged("a step has no name")
 			}
-		case saga.KindSequence, saga.KindParallel, saga.KindForEach:
-			if len(n.Nodes) == 0 {
-				return damaged("a group has no steps")
-			}
-		default:
-			return tooNew(fmt.Sprintf("it has a node of the kind %.40q", n.Kind))
+		case len(n.Nodes) == 0:
+			return damaged("a group has no steps")
 		}
 		if err := checkNodes(n.Nodes); err != nil {
 			return err

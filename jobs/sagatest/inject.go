@@ -58,7 +58,7 @@ func (tr *trial) lasts(planned injection) bool {
 
 // beforeCall runs when the engine has saved its claim on a call.
 func (tr *trial) beforeCall(task *machine.Task) {
-	at := point{task.StepID, task.Op}
+	at := point{string(task.StepID), task.Op}
 	if len(task.Locks) > 0 {
 		tr.with(func() { tr.lock = task.Locks[0].Key })
 	}

@@ -46,10 +46,10 @@ func writeList(text *strings.Builder, title string, lines []string) {
 func tell(entry machine.Entry) string {
 	line := string(entry.Kind)
 	if entry.Step != "" {
-		line += " " + entry.Step
+		line += " " + string(entry.Step)
 	}
 	if entry.Op != "" {
-		line = string(entry.Kind) + " " + point{entry.Step, entry.Op}.String()
+		line = string(entry.Kind) + " " + point{string(entry.Step), entry.Op}.String()
 	}
 	if entry.Attempt > 0 {
 		line += fmt.Sprintf(", attempt %d", entry.Attempt)

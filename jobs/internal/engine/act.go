@@ -129,8 +129,9 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 		def     *definition
 		secrets *payload.Scrubber
 	}
-	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target {
-		if answer.Message == "" && answer.Code == "" {
+	hasText := answer.Message != "" || answer.Code != ""
+	at, err := serve(ctx, e, id, &request{allOutputs: hasText}, func(h *handle, _ machine.Reply) target {
+		if !hasText {
 			return target{def: h.def}
 		}
 		return target{h.def, h.state.Scrubber()}
@@ -138,17 +139,17 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	if err != nil {
 		return err
 	}
-	node := at.def.plan.Node(step)
-	if node == nil || node.Kind == saga.KindAwait || node.Kind == saga.KindForEach {
+	node := at.def.plan.Node(string(step))
+	if node == nil || node.Form != plan.Call {
 		return fmt.Errorf("%w: %.200q is not the key of a call; a key reads <saga ID>:<step>, with :undo added for an undo", machine.ErrNotFound, key)
 	}
 	if answer.Outcome != saga.OutcomeDone || undo || step == saga.FinallyStep {
 		answer.Output = nil
-	} else if err := e.checkPayload(ctx, at.def, step, "output", answer.Output, at.def.limits.Output, "Output"); err != nil {
+	} else if err := e.checkPayload(ctx, at.def, string(step), "output", answer.Output, at.def.limits.Output, "Output"); err != nil {
 		return err
 	}
 	answer = redacted(answer, at.secrets)
-	reply, err := change(ctx, e, id, machine.Settled{Step: step, Undo: undo, Answer: answer, By: AuthorOf(ctx)}, replyOf)
+	reply, err := serve(ctx, e, id, &request{event: machine.Settled{Step: step, Undo: undo, Answer: answer, By: AuthorOf(ctx)}}, replyOf)
 	if reply.Contradicted {
 		return fmt.Errorf("%w: %s was already settled otherwise; the answer is recorded and an alert is raised", machine.ErrConflict, key)
 	}
@@ -169,16 +170,16 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, v
 		if node := state.Plan.Node(name); node == nil || node.Kind != saga.KindAwait {
 			return target{unknown: unknownSignal(state.Plan, name)}
 		}
-		return target{plan: state.Plan, late: state.Signallable(name)}
+		return target{plan: state.Plan, late: state.Signallable(address.Step(name))}
 	}
 	var at target
 	db := e.idle.db
 	if conn == nil {
 		conn = db.Direct()
-		at, err = change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target { return look(h.state) })
+		at, err = serve(ctx, e, id, &request{}, func(h *handle, _ machine.Reply) target { return look(h.state) })
 	} else {
 		var states []*machine.State
-		if states, _, err = e.load(ctx, conn, id); err == nil && states[0] == nil {
+		if states, _, err = e.load(ctx, conn, store.FromStart, id); err == nil && states[0] == nil {
 			err = notFound(id)
 		} else if err == nil {
 			at = look(states[0])

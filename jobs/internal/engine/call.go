@@ -41,6 +41,7 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 		defer h.outputs.RUnlock()
 		read(c.state.Outputs())
 	}
+	task.Fetch = func(ids []string) []json.RawMessage { return w.fetchOutputs(h.id, ids) }
 	calls := w.lease.calls()
 	ctx, cancel := context.WithTimeout(calls, task.Timeout)
 	defer cancel()
@@ -89,7 +90,7 @@ func (w *worker) deliverLate(sagaID string, answered machine.Answered) {
 		return
 	}
 	req := &request{fresh: true, event: answered}
-	if w.persist(sagaID, func() error { w.writer.send(sagaID, req); return req.err }) || !w.stopping.Load() {
+	if w.visit(sagaID, req) || !w.stopping.Load() {
 		return
 	}
 	if w.Engine.writer().send(sagaID, req); req.err != nil {
@@ -117,7 +118,7 @@ func (w *worker) vet(l *lane, c *claim, answer saga.Answer) saga.Answer {
 	if answer.Message == "" && answer.Code == "" {
 		return answer
 	}
-	return c.withoutSecrets(answer, w.whole(l))
+	return w.withoutSecrets(c, answer, w.whole(l))
 }
 
 // accept looks for the signal that a step waits for. At the end of the wait it
@@ -128,9 +129,9 @@ func (w *worker) accept(l *lane, h *handle, c *claim) machine.Answered {
 	answer := saga.Answer{Outcome: saga.OutcomeNothing}
 	if !w.briefly(h.id, &answer, func(ctx context.Context) (err error) {
 		if task.Closing {
-			signal, err = w.Store.CloseWait(ctx, h.id, task.StepID)
+			signal, err = w.Store.CloseWait(ctx, h.id, string(task.StepID))
 		} else {
-			signal, err = w.Store.Signal(ctx, w.Store.Brief(), h.id, task.StepID)
+			signal, err = w.Store.Signal(ctx, w.Store.Brief(), h.id, string(task.StepID))
 		}
 		return err
 	}) || signal == nil {

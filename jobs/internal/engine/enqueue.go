@@ -128,7 +128,7 @@ func (e *Engine) Enqueue(ctx context.Context, req saga.Request) (*saga.Run, erro
 	}
 	// The ref is taken, perhaps by an open transaction: wait for that alone.
 	for wait := 5 * time.Millisecond; ; wait = min(wait*2, time.Second) {
-		if run, err = one(e.enqueueChecked(ctx, e.idle.db.Impatient(), []insertion{in})); !store.Blocked(err) {
+		if run, err = one(e.enqueueChecked(ctx, e.idle.db.NoWait(), []insertion{in})); !store.Blocked(err) {
 			return run, err
 		}
 		if !pause(ctx, wait) {
@@ -332,7 +332,7 @@ func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []inse
 	if err != nil {
 		return nil, err
 	}
-	states, _, err := e.load(ctx, conn, ids...)
+	states, _, err := e.load(ctx, conn, store.Whole, ids...)
 	if err != nil {
 		return nil, err
 	}

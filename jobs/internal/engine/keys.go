@@ -29,7 +29,7 @@ func (e *Engine) spellKey(ctx context.Context, key string) (string, error) {
 		return "", err
 	}
 	for _, id := range ids {
-		found, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) string { return h.state.KeyOf(spelled) })
+		found, err := serve(ctx, e, id, &request{}, func(h *handle, _ machine.Reply) string { return h.state.KeyOf(spelled) })
 		if found != "" || err != nil && !errors.Is(err, machine.ErrNotFound) {
 			return found, err
 		}

@@ -122,7 +122,7 @@ func (w *worker) leave(l *lane, c *claim, woken string) machine.Event {
 	}
 	builds := append(slices.Clone(c.triedBy), l.build.id)
 	slices.Sort(builds)
-	return machine.Lacking{Job: c.job, Woken: woken, Lack: machine.Lack{
+	return machine.Lacking{Job: c.job, Woken: address.Step(woken), Lack: machine.Lack{
 		Why: "this saga needs " + c.lacks, Builds: slices.Compact(builds), Handler: c.lacksHandler, ReleasedBy: c.heldBy, Trial: c.trial,
 	}}
 }

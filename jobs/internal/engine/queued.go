@@ -2,6 +2,7 @@ package engine
 
 import (
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 )
 
@@ -36,7 +37,7 @@ func (w *worker) runNudge(l *lane, job store.Claimed) {
 	var damaged bool
 	if !w.submit(h, &request{fresh: true, then: func(h *handle) {
 		damaged = h.state.Damaged()
-		c.state, c.task = h.state, h.state.Woken(job.Nudged, max(w.Engine.clock.now(), c.at))
+		c.state, c.task = h.state, h.state.Woken(address.Step(job.Nudged), max(w.Engine.clock.now(), c.at))
 		c.lacks = h.lacks()
 	}}) {
 		return

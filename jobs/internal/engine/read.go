@@ -16,11 +16,11 @@ import (
 
 // load reads sagas through conn, past the cache. It gives nil for one that does
 // not exist and, with an error, for one whose plan it cannot read.
-func (e *Engine) load(ctx context.Context, conn store.Conn, ids ...string) ([]*machine.State, []*store.Stored, error) {
+func (e *Engine) load(ctx context.Context, conn store.Conn, from int64, ids ...string) ([]*machine.State, []*store.Stored, error) {
 	db := e.idle.db
 	reads := make([]store.Read, len(ids))
 	for i, id := range ids {
-		reads[i] = store.Read{ID: id, Have: store.FromStart}
+		reads[i] = store.Read{ID: id, Have: from}
 	}
 	sent := uptime()
 	loaded, now, err := db.Load(ctx, conn, reads)
@@ -59,6 +59,11 @@ func (e *Engine) normalID(ctx context.Context, id string) (string, error) {
 // change applies an event, which may be nil, to the latest state of a saga, and
 // then calls look in the saga's turn.
 func change[T any](ctx context.Context, e *Engine, id string, event machine.Event, look func(*handle, machine.Reply) T) (T, error) {
+	return serve(ctx, e, id, &request{event: event, allOutputs: true}, look)
+}
+
+// serve is change for a look that uses only the results that req asks for.
+func serve[T any](ctx context.Context, e *Engine, id string, req *request, look func(*handle, machine.Reply) T) (T, error) {
 	var seen T
 	id, err := e.normalID(ctx, id)
 	if err != nil {
@@ -66,14 +71,14 @@ func change[T any](ctx context.Context, e *Engine, id string, event machine.Even
 	}
 	return detached(ctx, func() (T, error) {
 		var seen T
-		req := &request{fresh: true, outside: true, event: event}
+		req.fresh, req.outside = true, true
 		req.then = func(h *handle) { seen = look(h, req.reply) }
 		for wait := 10 * time.Millisecond; ; wait = min(wait*2, time.Second) {
 			wr, done := e.borrow()
 			wr.send(id, req)
 			done()
 			// A blocked write did not happen, and a read can move to another pool.
-			if retry := store.Blocked(req.err) || req.err != nil && event == nil && wr != e.writer(); !retry || !pause(ctx, wait) {
+			if retry := store.Blocked(req.err) || req.err != nil && req.event == nil && wr != e.writer(); !retry || !pause(ctx, wait) {
 				break
 			}
 		}
@@ -137,7 +142,7 @@ func (e *Engine) StoriesIn(ctx context.Context, conn store.Conn, ids []string) (
 	for i, id := range ids {
 		spelled[i] = store.ID(id).String()
 	}
-	states, stored, err := e.load(ctx, conn, spelled...)
+	states, stored, err := e.load(ctx, conn, store.Whole, spelled...)
 	if errors.Is(err, plan.ErrUnreadable) {
 		err = nil // it must not hold up the others
 	}

@@ -23,10 +23,15 @@ func redacted(answer saga.Answer, scrubber *payload.Scrubber, more ...string) sa
 }
 
 // withoutSecrets is redacted for all that c's handler could read, going by the marks in whole.
-func (c *claim) withoutSecrets(answer saga.Answer, whole *plan.Plan) saga.Answer {
+func (w *worker) withoutSecrets(c *claim, answer saga.Answer, whole *plan.Plan) saga.Answer {
 	var scrubber *payload.Scrubber
-	c.task.Outputs(func(map[string]json.RawMessage) { scrubber = c.state.ScrubberBy(whole) }) // for the lock that it holds
-	node := cmp.Or(whole.Node(c.task.StepID), c.task.Node)
+	var loaded bool
+	c.task.Outputs(func(map[string]json.RawMessage) { scrubber, loaded = c.state.ScrubberBy(whole), c.state.Loaded() }) // for the lock that it holds
+	if !loaded {
+		// A service may echo what an earlier step got from it.
+		w.visit(c.task.SagaID, &request{allOutputs: true, then: func(h *handle) { scrubber = h.state.ScrubberBy(whole) }})
+	}
+	node := cmp.Or(whole.Named(c.task.Step), c.task.Node)
 	return redacted(answer, scrubber, node.Output.Secrets(c.task.Payload)...)
 }
 
@@ -39,7 +44,7 @@ func (e *Engine) Scrubbers(ctx context.Context, ids []string, use func(id string
 		for i, id := range some {
 			spelled[i] = store.ID(id).String()
 		}
-		states, _, err := e.load(ctx, e.idle.db.Direct(), spelled...)
+		states, _, err := e.load(ctx, e.idle.db.Direct(), store.Whole, spelled...)
 		if err != nil && !errors.Is(err, plan.ErrUnreadable) {
 			return err
 		}

@@ -36,7 +36,7 @@ func (wr *writer) turn(h *handle, reqs []*request) {
 			// What a standby says may be shown, but never acted on.
 			defer func() { h.state = nil }()
 			if looks {
-				err = nil
+				err = wr.fillFor(h, reqs)
 			}
 		}
 		if losses > 3 {
@@ -112,6 +112,9 @@ func (h *handle) note(status saga.Status) {
 }
 
 func (wr *writer) apply(h *handle, reqs []*request) error {
+	if err := wr.fillFor(h, reqs); err != nil {
+		return err
+	}
 	state := h.state
 	var world machine.World
 	if slices.ContainsFunc(reqs, func(r *request) bool { return r.event != nil && state.NeedsClaims(r.event) }) {
@@ -135,6 +138,12 @@ func (wr *writer) apply(h *handle, reqs []*request) error {
 		if _, broken := errors.AsType[*machine.BrokenError](req.refusal); broken {
 			h.state = nil
 			return req.refusal
+		}
+	}
+	if wr.worker != nil {
+		if err := wr.fill(h, state.TasksNeed()); err != nil {
+			state.Revert()
+			return err
 		}
 	}
 	switch {
@@ -168,8 +177,8 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 
 	write := store.NewWrite(change, h.def.queue)
 	claims := wr.worker.claimAtInsert(h, write, reqs, now)
-	h.resting.Store(write.Rests())
-	defer h.resting.Store(false)
+	h.concluding.Store(write.FinishesOrSticks())
+	defer h.concluding.Store(false)
 	sent := uptime()
 	won, err := wr.commits.Do(write, write.Size())
 	if wr.dropJobIDs(err) {
@@ -187,7 +196,10 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 	state.Commit()
 	h.outputs.Unlock()
 	h.note(change.Summary.Status)
-	if write.Rests() {
+	if write.FinishesOrSticks() {
+		if !state.Loaded() {
+			sent = 0 // waiters must read it themselves
+		}
 		wr.engine.watcher.hand(h.id, state.Run, sent)
 	}
 	wr.worker.dispatch(h, write, claims, now)

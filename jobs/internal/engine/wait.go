@@ -165,7 +165,7 @@ func (w *watcher) start() {
 	running.Go(func() {
 		listen.Run(ctx, listen.Config{
 			Pool: cmp.Or(e.cfg.ListenPool, e.pool), Schema: e.cfg.Schema, Logger: e.cfg.Logger,
-			Topics: []string{store.RestedTopic, store.WakeTopic, store.ControlTopic},
+			Topics: []string{store.StoppedTopic, store.WakeTopic, store.ControlTopic},
 			Notify: func(ctx context.Context, topic, payload string) error {
 				return e.writer().db.Notify(ctx, topic, payload)
 			},
@@ -183,8 +183,8 @@ func (w *watcher) start() {
 			}
 			w.mu.Unlock()
 			if len(ids) > 0 {
-				settled, _ := e.writer().db.Settled(ctx, ids) // the next poll tries again
-				for _, id := range settled {
+				stopped, _ := e.writer().db.FinishedOrStuck(ctx, ids) // the next poll tries again
+				for _, id := range stopped {
 					w.wake(id)
 				}
 			}
@@ -195,7 +195,7 @@ func (w *watcher) start() {
 func (w *watcher) deliver(topic, payload string) {
 	worker := w.engine.worker.Load()
 	switch {
-	case topic == store.RestedTopic:
+	case topic == store.StoppedTopic:
 		for id := range strings.FieldsSeq(payload) {
 			// A saga that this process holds is about to wake its waiters with the run.
 			if worker == nil || !worker.writer.committing(id) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/batch"
 )
@@ -112,9 +113,9 @@ type handle struct {
 	outputs sync.RWMutex
 	// going is set while the saga was last seen neither finished nor stuck.
 	going atomic.Bool
-	// resting is set while a change that finishes or sticks it is being written.
-	resting atomic.Bool
-	large   atomic.Bool
+	// concluding is set while a change that finishes or sticks it is being written.
+	concluding atomic.Bool
+	large      atomic.Bool
 }
 
 const (
@@ -170,7 +171,7 @@ func (wr *writer) committing(id string) bool {
 	wr.mu.Lock()
 	defer wr.mu.Unlock()
 	h := wr.handles[id]
-	return h != nil && h.resting.Load()
+	return h != nil && h.concluding.Load()
 }
 
 // request is one use of a saga's turn.
@@ -184,6 +185,9 @@ type request struct {
 	// outside marks a caller's request. Its event is acknowledged only once durable,
 	// even if it changed nothing. With no event, a read-only server may answer it.
 	outside bool
+	// outputs names results that then will use, and allOutputs asks for every one.
+	outputs    []address.Step
+	allOutputs bool
 	// from is the claim that event gives up. Its slot can take the next job.
 	from *claim
 	// then runs once all is committed, still in the turn.

@@ -81,7 +81,7 @@ func (t *Telemetry) Observe(ctx context.Context, plan *saga.Plan, parent string,
 	spanCtx, span := t.tracer.Start(ctx, s.name, options...)
 	meters := *t.meters.Load()
 	if span.IsRecording() {
-		span.SetAttributes(attribute.String("oxbow.saga.id", task.SagaID), attribute.String("oxbow.step.id", task.StepID),
+		span.SetAttributes(attribute.String("oxbow.saga.id", task.SagaID), attribute.String("oxbow.step.id", string(task.StepID)),
 			attribute.Int("oxbow.step.attempt", task.Attempt), attribute.Bool("oxbow.step.in_doubt", task.InDoubt))
 	} else if !slices.ContainsFunc(meters, func(m *stepMeter) bool { return m.enabled(spanCtx) }) {
 		return spanCtx, ignore

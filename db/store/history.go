@@ -1,0 +1,115 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/oxbow/oxbow/internal/machine"
+)
+
+// A snapshot is kept in history under the negative of its revision. So it is
+// pruned with its saga by any release, and none that predates snapshots reads it.
+
+var lineBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// historySection sends the rows as lines of one text. It is the bulk of a batch,
+// and goes last so that the driver's buffers grow once for it.
+func historySection(writes []*Write) (section, error) {
+	lines := lineBuffers.Get().(*bytes.Buffer)
+	defer lineBuffers.Put(lines)
+	lines.Reset()
+	encoder, size := json.NewEncoder(lines), len(writes)
+	sagas, revisions, outputs := make([]pgtype.UUID, 0, size), make([]int64, 0, size), make([][]byte, 0, size)
+	for _, w := range writes {
+		for i := range w.Rows {
+			row := &w.Rows[i]
+			if err := encoder.Encode(row); err != nil {
+				return section{}, err
+			}
+			sagas, revisions, outputs = append(sagas, w.id), append(revisions, row.Revision), append(outputs, row.Output)
+		}
+		if w.Snapshot != nil {
+			if err := encoder.Encode(w.Snapshot); err != nil {
+				return section{}, err
+			}
+			sagas, revisions, outputs = append(sagas, w.id), append(revisions, -w.Snapshot.Revision), append(outputs, nil)
+		}
+	}
+	return section{`
+	told AS (
+		INSERT INTO {{schema}}.history (saga_id, revision, output, change)
+		SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::bytea[], string_to_array($4::text COLLATE "C", E'\n'))
+			AS x (saga, revision, output, change)
+		WHERE ` + ifWon + `
+	)`, []any{sagas, revisions, outputs, strings.TrimSuffix(lines.String(), "\n")}}, nil
+}
+
+// supersededSection deletes the snapshots that new ones replace.
+func supersededSection(writes []*Write) []section {
+	var sagas []pgtype.UUID
+	for _, w := range writes {
+		if w.Snapshot != nil {
+			sagas = append(sagas, w.id)
+		}
+	}
+	if len(sagas) == 0 {
+		return nil
+	}
+	return []section{{`
+	superseded AS (
+		DELETE FROM {{schema}}.history h USING unnest($1::uuid[]) AS x (saga) WHERE h.saga_id = x.saga AND h.revision < 0 AND ` + ifWon + `
+	)`, []any{sagas}}}
+}
+
+// history gathers one saga's rows as they are read.
+type history struct {
+	rows        []machine.Row
+	snapshot    *machine.Snapshot
+	badSnapshot bool
+	damage      string
+}
+
+func (h *history) add(revision int64, text, output []byte) {
+	if revision < 0 {
+		h.snapshot = &machine.Snapshot{Revision: -revision}
+		h.badSnapshot = json.Unmarshal(text, h.snapshot) != nil || len(h.snapshot.Records) == 0
+		return
+	}
+	var row machine.Row
+	if err := json.Unmarshal(text, &row); err != nil {
+		row, h.damage = machine.Row{}, fmt.Sprintf("revision %d cannot be read: %v", revision, err)
+	}
+	row.Revision, row.Output = revision, output
+	h.rows = append(h.rows, row)
+}
+
+// outputBytes is about the most that one statement of Outputs returns.
+const outputBytes = 32 << 20
+
+// Outputs reads results that a Load left out, giving nil for each that is not there.
+func (s *Store) Outputs(ctx context.Context, sagaID string, refs []machine.OutputRef) ([][]byte, error) {
+	revisions := make([]int64, len(refs))
+	for i, ref := range refs {
+		revisions[i] = ref.Revision
+	}
+	var outputs [][]byte
+	for len(outputs) < len(refs) {
+		some, err := column[[]byte](ctx, s, s.Brief(), `
+			SELECT output FROM (
+				SELECT h.output, x.n, sum(octet_length(h.output)) OVER (ORDER BY x.n ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
+				FROM unnest($2::bigint[]) WITH ORDINALITY AS x (revision, n)
+				LEFT JOIN LATERAL (SELECT output FROM {{schema}}.history WHERE saga_id = $1::uuid AND revision = x.revision OFFSET 0) h ON true
+			) sized WHERE coalesce(before, 0) < $3::bigint ORDER BY n`, ID(sagaID), revisions[len(outputs):], outputBytes)
+		if err != nil {
+			return nil, err
+		}
+		outputs = append(outputs, some...)
+	}
+	return outputs, nil
+}

@@ -1,0 +1,37 @@
+package machine
+
+import "github.com/oxbow/oxbow/saga"
+
+// The JSON names in this file are a stored format.
+
+// Head is what a saga knows apart from its steps.
+type Head struct {
+	// Scope is the outermost: the saga itself.
+	Scope
+	// Ending is decided before Finally runs, and reported once EndedAt is set.
+	Ending    saga.Status  `json:"ending,omitempty"`
+	EndedAt   Instant      `json:"ended_at,omitempty"`
+	Abandoned *abandonment `json:"abandoned,omitempty"`
+
+	// Deadline is unset once it has been acted on.
+	Deadline Instant `json:"deadline,omitempty"`
+	// Late is set when the deadline came too late to roll back.
+	Late bool `json:"late,omitempty"`
+	// Stalled is the time of the last progress, once that is too long ago.
+	Stalled Instant `json:"stalled,omitempty"`
+	// Items counts the items of all fan-outs.
+	Items int `json:"items,omitempty"`
+
+	// Restore is the last restore that the saga has heard of. Unsure is the time
+	// from which its history may be incomplete, until an operator says that it is not.
+	Restore int64   `json:"restore,omitempty"`
+	Unsure  Instant `json:"unsure,omitempty"`
+	// Withheld is a rollback that waits for that.
+	Withheld *saga.Cause `json:"withheld,omitempty"`
+}
+
+type abandonment struct {
+	Cause     saga.Cause `json:"cause"`
+	Owed      []string   `json:"owed,omitempty"`
+	Undecided []string   `json:"undecided,omitempty"`
+}

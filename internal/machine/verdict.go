@@ -1,0 +1,61 @@
+package machine
+
+import "github.com/oxbow/oxbow/saga"
+
+// decided takes the answer of a function with no effect outside the saga. Any
+// verdict will do, whichever job brings it, unless an operator has asked again
+// since. Anything less must be on time.
+func (m *move) decided(r *Record, e Answered) {
+	verdict := e.definite() || e.Outcome == saga.OutcomeBroken
+	if r.Turn != e.Turn && (!verdict || e.Started < r.Since) {
+		// A look that may have met the signal must end the sleep begun by one that did not.
+		if e.Op == saga.OpAccept && e.Outcome != saga.OutcomeNothing && r.Due == r.Expires && r.Due > m.Now {
+			m.release(r)
+			m.arm(r, r.Stage, m.Now)
+		}
+		return
+	}
+	if e.Outcome == saga.OutcomeNothing && e.Op != saga.OpWhen {
+		m.keepWaiting(r)
+		return
+	}
+	m.release(r)
+	m.log(e.entry(EntryCall, 0))
+	switch {
+	case e.Outcome == saga.OutcomeBroken:
+		m.stick(r, saga.CodeBroken, e.Message)
+	case e.Outcome == saga.OutcomeNothing:
+		m.close(r, Skipped)
+		m.leave(m.node(r), r.ID.Path())
+	case e.Outcome == saga.OutcomeFailed && m.mayFail(r):
+		if !m.balk(r, e.Code, e.Message) {
+			m.fail(r, e.Code, e.Message)
+		}
+	case e.Outcome == saga.OutcomeFailed:
+		m.stick(r, e.Code, e.Message)
+	case e.Outcome != saga.OutcomeDone:
+		r.Error = e.Message
+		m.tryAgain(r, e)
+	case e.Op == saga.OpWhen:
+		m.ready(r)
+	case e.Op == saga.OpItems:
+		m.fanOut(r, e.Output)
+	case e.Op == saga.OpLocks:
+		m.takeLocks(r, e.Locks)
+	default:
+		m.succeed(r, e.Output)
+	}
+}
+
+// keepWaiting follows a look that found no signal, or the locks taken. A wait
+// for a signal keeps a job for its expiry; one for locks is woken by the holder.
+func (m *move) keepWaiting(r *Record) {
+	switch {
+	case r.Stage == Locking && r.Job != 0:
+		m.release(r)
+		r.Due = 0
+	case r.Stage == Listening:
+		m.release(r)
+		m.arm(r, r.Stage, r.Expires)
+	}
+}
