@@ -1,6 +1,7 @@
 package docs
 
 import (
+	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
@@ -29,6 +30,9 @@ func sources(t *testing.T, folders ...string) (paths []string) {
 	return paths
 }
 
+// namedFrom gives the package through which users reach a leaf's types.
+var namedFrom = map[string]string{"jobtype": "jobs"}
+
 // options returns, by type such as "jobs.Config", the exported fields of each
 // public struct and its methods that return a changed copy.
 func options(t *testing.T) map[string][]string {
@@ -42,7 +46,7 @@ func options(t *testing.T) map[string][]string {
 		require.NoError(t, err)
 		add := func(owner string, name *ast.Ident) {
 			if ast.IsExported(owner) && name.IsExported() {
-				key := file.Name.Name + "." + owner
+				key := cmp.Or(namedFrom[file.Name.Name], file.Name.Name) + "." + owner
 				found[key] = append(found[key], name.Name)
 			}
 		}

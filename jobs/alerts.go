@@ -8,115 +8,44 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/alerts"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // AlertKind says what an [Alert] is about.
-type AlertKind = machine.AlertKind
+type AlertKind = jobtype.AlertKind
 
 // The kinds of alert.
 const (
 	// AlertStuck means that a step needs an operator's decision.
-	AlertStuck = machine.AlertStuck
+	AlertStuck = jobtype.AlertStuck
 	// AlertOverdue means that a saga has made no progress for Config.OverdueAfter,
 	// or has missed its deadline after the pivot.
-	AlertOverdue = machine.AlertOverdue
+	AlertOverdue = jobtype.AlertOverdue
 	// AlertContradicted means that an answer disagreed with a step's settled
 	// outcome. It stays open until [Client.AcknowledgeAlert].
-	AlertContradicted = machine.AlertContradicted
+	AlertContradicted = jobtype.AlertContradicted
 	// AlertUnserved means that a version has unfinished sagas and no worker.
-	AlertUnserved = machine.AlertUnserved
+	AlertUnserved = jobtype.AlertUnserved
 	// AlertRestored means that the database may have lost writes; see [Restore]. It
 	// stays open until [Client.ConfirmNothingLost] or [Client.AcknowledgeAlert].
-	AlertRestored = machine.AlertRestored
+	AlertRestored = jobtype.AlertRestored
 	// AlertOutbox means that events in the schema's outbox are not going out. It
 	// has no saga, and its code is parked, failing or backlog.
-	AlertOutbox = store.AlertOutbox
+	AlertOutbox = jobtype.AlertOutbox
 )
-
-var outboxSummaries = map[string]string{
-	store.OutboxParked:  "the outbox has parked events",
-	store.OutboxFailing: "the outbox's publisher keeps failing",
-	store.OutboxBacklog: "the outbox has events that are not going out",
-}
 
 // alertKinds are those that a saga or its definition can have.
 var alertKinds = []AlertKind{AlertStuck, AlertOverdue, AlertContradicted, AlertRestored, AlertUnserved}
 
 // Alert is something that a person should know. It holds no input, output or ref.
-type Alert struct {
-	// ID is what [Client.AcknowledgeAlert] takes.
-	ID int64 `json:"id"`
-	// Key is the same on a raise, its repeats and its clear, and on nothing else.
-	// [Client.Alerts] gives a group's members its key, and a new alert none yet.
-	Key  string    `json:"key"`
-	Kind AlertKind `json:"kind"`
-	// SagaID is empty for [AlertUnserved], and Name too for [AlertRestored].
-	SagaID  string `json:"saga_id,omitempty"`
-	Name    string `json:"name"`
-	Version int    `json:"version"`
-	// Step is a step's ID.
-	Step string `json:"step,omitempty"`
-	Code string `json:"code,omitempty"`
-	// Message is the cause, with the saga's secrets hidden.
-	Message string `json:"message"`
-	// Group means that this stands for Count alerts, which came too thick to be
-	// sent one by one. ID, SagaID, Version and Message are those of the first.
-	// Step and Code are empty if the alerts differ in them.
-	Group bool `json:"group"`
-	// Count is 1 unless Group is set.
-	Count    int       `json:"count"`
-	RaisedAt time.Time `json:"raised_at"`
-	// ClearedAt is zero on a raise.
-	ClearedAt time.Time `json:"cleared_at,omitzero"`
-	// URL is the page to open. It is empty without Config.DashboardURL.
-	URL string `json:"url,omitempty"`
-}
-
-// Cleared reports whether the trouble is over.
-func (a Alert) Cleared() bool { return !a.ClearedAt.IsZero() }
-
-// Summary says in a line what is wrong, without the message.
-func (a Alert) Summary() string {
-	var text string
-	switch {
-	case a.Kind == AlertRestored:
-		return "the database was restored and may have lost writes"
-	case a.Kind == AlertUnserved:
-		return fmt.Sprintf("%s v%d has unfinished sagas and no worker", a.Name, a.Version)
-	case a.Kind == AlertOutbox:
-		return cmp.Or(outboxSummaries[a.Code], "the outbox is in trouble")
-	case a.Group:
-		text = fmt.Sprintf("%s: %d more %s", a.Name, a.Count, a.Kind)
-	default:
-		text = fmt.Sprintf("%s %s is %s", a.Name, a.SagaID, a.Kind)
-	}
-	if a.Step != "" {
-		text += " at " + a.Step
-	}
-	if a.Code != "" {
-		text += " (" + strings.Join(strings.Fields(a.Code), " ") + ")"
-	}
-	return text
-}
+type Alert = jobtype.Alert
 
 // AlertFilter picks alerts. The zero value picks the first 100 that are open.
-type AlertFilter struct {
-	SagaID string
-	Kind   AlertKind
-	// Cleared includes alerts that have cleared, which are kept for Config.Retention.
-	Cleared bool
-	// After is the last ID of the page before.
-	After int64
-	// Limit defaults to 100, and may be up to 1,000.
-	Limit int
-}
+type AlertFilter = jobtype.AlertFilter
 
 // Alerts lists alerts, oldest first. Each saga's are listed by themselves, even
 // if they were delivered as a group.
@@ -131,9 +60,9 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 	if err != nil {
 		return nil, err
 	}
-	rows, err := db.Alerts(ctx, store.AlertFilter(filter))
+	rows, err := db.Alerts(ctx, filter)
 	if err == nil {
-		err = redactRows(ctx, c, rows, func(a *store.Alert) (string, *string) { return a.SagaID, &a.Message })
+		err = redactRows(ctx, c, rows, func(a *jobtype.Alert) (string, *string) { return a.SagaID, &a.Message })
 	}
 	if err != nil {
 		return nil, err
@@ -164,8 +93,7 @@ func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) 
 	return nil
 }
 
-func (c *Client) linked(row store.Alert) Alert {
-	alert := Alert(row)
+func (c *Client) linked(alert Alert) Alert {
 	alert.Message = payload.Redact(alert.Message)
 	if base := strings.TrimRight(c.cfg.DashboardURL, "/"); base != "" {
 		switch {
@@ -191,7 +119,7 @@ func (c *Client) alerting() (engine.Extension, error) {
 	}
 	var hook alerts.Hook
 	if c.cfg.OnAlert != nil {
-		hook = func(ctx context.Context, row store.Alert) error { return c.cfg.OnAlert(ctx, c.linked(row)) }
+		hook = func(ctx context.Context, row jobtype.Alert) error { return c.cfg.OnAlert(ctx, c.linked(row)) }
 	}
 	return alerts.Extension(hook, c.cfg.alertTiming), nil
 }

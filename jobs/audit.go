@@ -5,20 +5,16 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // AuditFilter picks the entries that match every field that is set.
-type AuditFilter struct {
-	SagaID, Actor, Via, Action string
-	// From and To bound when it happened. To is not included.
-	From, To time.Time
-}
+type AuditFilter = jobtype.AuditFilter
 
 // AuditEntry says which Actor took which Action At what time, Via what interface,
 // on which SagaID and Subject, and for what Reason.
-type AuditEntry = store.AuditEntry
+type AuditEntry = jobtype.AuditEntry
 
 // Audit lists who did what and why, newest first.
 func (c *Client) Audit(ctx context.Context, f AuditFilter, p Paging) (*Page[AuditEntry], error) {
@@ -44,7 +40,7 @@ func (c *Client) Audit(ctx context.Context, f AuditFilter, p Paging) (*Page[Audi
 		func(e AuditEntry) place { return place{e.At.UnixMicro(), strconv.FormatInt(e.ID, 10)} },
 		func(e AuditEntry) time.Time { return e.At },
 		func(want int) (found []AuditEntry, _ *AuditEntry, err error) {
-			found, before, err = db.Audit(ctx, store.AuditFilter(f), before, want)
+			found, before, err = db.Audit(ctx, f, before, want)
 			if err == nil {
 				err = redactRows(ctx, c, found, func(e *AuditEntry) (string, *string) { return e.SagaID, &e.Reason })
 			}

@@ -13,11 +13,12 @@ import (
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // Bulk is one Action on many sagas. Its State is one of the four below, and its
 // Total is the sum of Done, Stale, NeedsForce, Refused and Remaining.
-type Bulk = store.Bulk
+type Bulk = jobtype.Bulk
 
 // The states of a [Bulk].
 const (
@@ -29,7 +30,7 @@ const (
 
 // BulkItem is what became of one saga: its Result is one of [BulkResults], and
 // its Message says why.
-type BulkItem = store.BulkItem
+type BulkItem = jobtype.BulkItem
 
 // BulkResults lists what can become of a saga in a bulk action. One that has
 // changed since it was seen is stale, and is left alone.

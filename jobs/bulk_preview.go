@@ -11,6 +11,7 @@ import (
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -34,7 +35,7 @@ func BulkActions() []BulkAction {
 }
 
 // Seen is a saga's ID with the Revision that an operator saw.
-type Seen = store.Seen
+type Seen = jobtype.Seen
 
 // BulkRequest chooses sagas in one of two ways.
 type BulkRequest struct {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/oxbow/oxbow/jobs/internal/alerts"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -68,25 +69,14 @@ type Config struct {
 }
 
 // Limits bound what a saga may hold. Past one, the error is [ErrLimit] and names it.
-// They hold for Config.Sagas. For other sagas a client goes by their workers'.
-type Limits struct {
-	// Input, Output and Signal are in bytes of JSON, and default to 1 MiB each.
-	// A fan-out's list counts as an output.
-	Input, Output, Signal int
-	// Ref is in bytes. It defaults to 255, and may be up to 2,000.
-	Ref int
-	// Steps is per definition, and defaults to 200.
-	Steps int
-	// Items is the fan-out items of one saga, and defaults to 10,000.
-	Items int
-}
+type Limits = jobtype.Limits
 
 // engineConfig joins the engine and the parts that run beside it.
 func (c *Client) engineConfig() (engine.Config, error) {
 	cfg := engine.Config{
 		Sagas: c.cfg.Sagas, Schema: c.cfg.Schema, Logger: c.cfg.Logger, Workers: c.cfg.Workers, ListenPool: c.cfg.ListenPool,
 		Retention: c.cfg.Retention, AuditRetention: c.cfg.AuditRetention, OverdueAfter: c.cfg.OverdueAfter,
-		Limits: engine.Limits(c.cfg.Limits), Timing: c.cfg.timing,
+		Limits: c.cfg.Limits, Timing: c.cfg.timing,
 	}
 	cfg.Extensions = append(cfg.Extensions, consoleExtensions()...)
 	alerting, err := c.alerting()

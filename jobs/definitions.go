@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -74,7 +75,7 @@ func (c *Client) census(ctx context.Context, db *store.Store) ([]Definition, []s
 
 // Worker is a started client: its ID and Host, what it Serves, how many steps it
 // is Running, and whether it is Alive.
-type Worker = store.Worker
+type Worker = jobtype.Worker
 
 // Workers lists the started clients of all processes, oldest first.
 func (c *Client) Workers(ctx context.Context) ([]Worker, error) {

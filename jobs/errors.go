@@ -3,6 +3,7 @@ package jobs
 import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // Refusals, for errors.Is. The error returned also names the cause and the remedy.
@@ -36,4 +37,4 @@ var (
 
 // RequestError is how EnqueueMany refuses. Its Index says which request, from 0,
 // and its Err says why.
-type RequestError = engine.RequestError
+type RequestError = jobtype.RequestError

@@ -9,6 +9,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -79,7 +80,7 @@ func (f Filter) String() string {
 
 // Summary is a saga in one line: its ID, Name, Version, Ref, Status and Revision,
 // the Step that it has been at Since, and the Code and Message of its cause.
-type Summary = store.Summary
+type Summary = jobtype.Summary
 
 // List returns the sagas that match, newest first.
 func (c *Client) List(ctx context.Context, f Filter, p Paging) (*Page[Summary], error) {

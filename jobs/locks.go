@@ -6,11 +6,12 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // LockEntry is one saga's place in the line for a Key. Its State is "held",
 // "waiting" or "expired".
-type LockEntry = store.LockEntry
+type LockEntry = jobtype.LockEntry
 
 // Locks lists the keys that start with prefix, each with its holder and then
 // its waiters in turn.

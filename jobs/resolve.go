@@ -6,6 +6,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -17,17 +18,17 @@ func WithActor(ctx context.Context, actor, via string) context.Context {
 }
 
 // CancelResult says what [Client.Cancel] achieved.
-type CancelResult = machine.CancelResult
+type CancelResult = jobtype.CancelResult
 
 // The results of a cancel.
 const (
 	// CancelAccepted means that the saga is rolling back, or has.
-	CancelAccepted = machine.CancelAccepted
+	CancelAccepted = jobtype.CancelAccepted
 	// CancelPending means that the pivot has been dispatched. The saga rolls back
 	// only if the pivot turns out to have had no effect.
-	CancelPending = machine.CancelPending
+	CancelPending = jobtype.CancelPending
 	// CancelTooLate means that the saga is past its pivot, or has ended.
-	CancelTooLate = machine.CancelTooLate
+	CancelTooLate = jobtype.CancelTooLate
 )
 
 // Cancel rolls the saga back unless it is too late.
@@ -42,20 +43,20 @@ func (c *Client) CancelSeen(ctx context.Context, id string, revision int64, reas
 }
 
 // Action is what an operator decides.
-type Action = machine.Action
+type Action = jobtype.Action
 
 // The actions.
 const (
 	// Retry renews the step's attempts and deadline and tries now. It also
 	// hurries a step that is between attempts.
-	Retry = machine.Retry
+	Retry = jobtype.Retry
 	// MarkDone says that the call took effect. An action needs its Output.
-	MarkDone = machine.MarkDone
+	MarkDone = jobtype.MarkDone
 	// MarkNotDone says that it did not. Once the last attempt's timeout has passed
 	// the saga rolls back or, after the pivot and for an undo, sends again.
-	MarkNotDone = machine.MarkNotDone
+	MarkNotDone = jobtype.MarkNotDone
 	// Abandon ends the saga and records what was still owed.
-	Abandon = machine.Abandon
+	Abandon = jobtype.Abandon
 )
 
 // Resolution is an operator's decision about one saga.

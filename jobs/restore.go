@@ -3,25 +3,12 @@ package jobs
 import (
 	"context"
 	"fmt"
-	"time"
+
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
-// Restore is a time when Oxbow woke on a copy of the database that may have lost
-// writes. The sagas that were unfinished go forward under their old keys, but are
-// stuck with [saga.CodeRestored] wherever they would turn back.
-type Restore struct {
-	// ID is what [Client.ConfirmNothingLost] takes.
-	ID        int64     `json:"id"`
-	NoticedAt time.Time `json:"noticed_at"`
-	// Sign says how the copy was told from the original.
-	Sign string `json:"sign"`
-	// IntactUntil is when the gap begins at the earliest. It is zero if unknown.
-	IntactUntil time.Time `json:"intact_until,omitzero"`
-	// AlertID is its [AlertRestored].
-	AlertID int64 `json:"alert_id"`
-	// Unfinished counts its sagas that have yet to end, up to 100,000.
-	Unfinished int `json:"unfinished"`
-}
+// Restore is a time when Oxbow woke on a copy of the database that may have lost writes.
+type Restore = jobtype.Restore
 
 // Restore returns the latest restore that still needs attention, or nil. One does
 // until it is confirmed, or its alert is acknowledged and its sagas have ended.
@@ -30,8 +17,7 @@ func (c *Client) Restore(ctx context.Context) (*Restore, error) {
 	if err != nil {
 		return nil, err
 	}
-	found, err := db.OpenRestore(ctx)
-	return (*Restore)(found), err
+	return db.OpenRestore(ctx)
 }
 
 // ConfirmNothingLost says that the copy has every write of the original. The

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -25,7 +25,7 @@ type Story struct {
 
 // Choice is a legal [Action] on a Step, with its Effect in plain words, and
 // whether it NeedsOutput or NeedsForce.
-type Choice = machine.Choice
+type Choice = jobtype.Choice
 
 // Event is one line of a saga's history.
 type Event struct {

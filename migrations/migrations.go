@@ -7,6 +7,7 @@ import (
 	"embed"
 	"sync"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/oxbow/oxbow/internal/schema"
@@ -56,7 +57,10 @@ func Up(ctx context.Context, pool *pgxpool.Pool, cfg Config) error {
 }
 
 // Querier is a *pgxpool.Pool, a *pgx.Conn or a pgx.Tx.
-type Querier = schema.Querier
+type Querier interface {
+	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)
+	QueryRow(ctx context.Context, sql string, args ...any) pgx.Row
+}
 
 // Check returns nil if this build can work with the schema. It only
 // reads, and what it finds never aborts a transaction.

@@ -6,26 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
-
-// Alert is jobs.Alert: a row of alerts, or what a notice says of one or more.
-type Alert struct {
-	ID        int64
-	Key       string
-	Kind      machine.AlertKind
-	SagaID    string
-	Name      string
-	Version   int
-	Step      string
-	Code      string
-	Message   string
-	Group     bool
-	Count     int
-	RaisedAt  time.Time
-	ClearedAt time.Time
-	URL       string
-}
 
 // Both tables are read into an Alert, by these columns.
 const (
@@ -35,9 +17,9 @@ const (
 )
 
 // alerts runs a statement that returns alertColumns or noticeColumns.
-func (s *Store) alerts(ctx context.Context, conn Conn, statement string, args ...any) ([]Alert, error) {
-	var found []Alert
-	var a Alert
+func (s *Store) alerts(ctx context.Context, conn Conn, statement string, args ...any) ([]jobtype.Alert, error) {
+	var found []jobtype.Alert
+	var a jobtype.Alert
 	var cleared pgtype.Timestamptz
 	dest := []any{&a.ID, &a.Key, &a.Group, &a.Count, &a.Kind, &a.SagaID, &a.Name, &a.Version, &a.Step, &a.Code, &a.Message, &a.RaisedAt, &cleared}
 	err := conn(ctx, s.sql(statement), args, dest, func() error {
@@ -48,17 +30,8 @@ func (s *Store) alerts(ctx context.Context, conn Conn, statement string, args ..
 	return found, err
 }
 
-// AlertFilter is jobs.AlertFilter.
-type AlertFilter struct {
-	SagaID  string
-	Kind    machine.AlertKind
-	Cleared bool
-	After   int64
-	Limit   int
-}
-
 // Alerts lists alerts, oldest first.
-func (s *Store) Alerts(ctx context.Context, f AlertFilter) ([]Alert, error) {
+func (s *Store) Alerts(ctx context.Context, f jobtype.AlertFilter) ([]jobtype.Alert, error) {
 	// Each form has an index of its own.
 	statement, args := `SELECT `+alertColumns+` FROM {{schema}}.alerts WHERE id > $1`, []any{f.After, f.Limit}
 	if !f.Cleared {
@@ -77,8 +50,8 @@ func (s *Store) Alerts(ctx context.Context, f AlertFilter) ([]Alert, error) {
 
 // AcknowledgeAlert clears an alert, and audits that, if it is an open
 // contradiction or restore. It returns the alert's kind, or "" if there is none.
-func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (machine.AlertKind, error) {
-	var kind machine.AlertKind
+func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (jobtype.AlertKind, error) {
+	var kind jobtype.AlertKind
 	err := s.Brief()(ctx, s.sql(`
 		WITH acknowledged AS (
 			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = $1 AND kind IN ('contradicted', 'restored') AND cleared_at IS NULL
@@ -93,15 +66,15 @@ func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (machin
 
 // TallyAlerts counts the open alerts by saga name and kind, and returns the
 // longest that a hook has been failing to accept a delivery.
-func (s *Store) TallyAlerts(ctx context.Context) (open map[string]map[machine.AlertKind]int64, failing time.Duration, err error) {
-	open = map[string]map[machine.AlertKind]int64{}
+func (s *Store) TallyAlerts(ctx context.Context) (open map[string]map[jobtype.AlertKind]int64, failing time.Duration, err error) {
+	open = map[string]map[jobtype.AlertKind]int64{}
 	var name string
-	var kind machine.AlertKind
+	var kind jobtype.AlertKind
 	var count int64
 	err = s.Direct()(ctx, s.sql(`SELECT name, kind, count(*) FROM {{schema}}.alerts WHERE cleared_at IS NULL GROUP BY name, kind`),
 		nil, []any{&name, &kind, &count}, func() error {
 			if open[name] == nil {
-				open[name] = map[machine.AlertKind]int64{}
+				open[name] = map[jobtype.AlertKind]int64{}
 			}
 			open[name][kind] = count
 			return nil

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // NoticeArgs is the job of one delivery. The notice's row says whether that is a
@@ -27,7 +29,7 @@ func backedOff(attempts string) string {
 // BeginDelivery returns what job should tell the hook, or nil if the job is out of
 // date. It counts the attempt first, so that a hook which kills its process is
 // backed off too. A clear is held back until its raise has been accepted.
-func (s *Store) BeginDelivery(ctx context.Context, job NoticeArgs, receiver string, backoff Backoff) (*Alert, error) {
+func (s *Store) BeginDelivery(ctx context.Context, job NoticeArgs, receiver string, backoff Backoff) (*jobtype.Alert, error) {
 	found, err := s.alerts(ctx, s.Brief(), `
 		WITH begun AS (
 			UPDATE {{schema}}.notices SET receiver = $5, attempts = attempts + 1, tried_since = coalesce(tried_since, now()), due_at = `+backedOff("attempts + 1")+`
@@ -44,7 +46,7 @@ func (s *Store) BeginDelivery(ctx context.Context, job NoticeArgs, receiver stri
 
 // DeliveryAccepted records that the hook took sent, and schedules whatever has
 // happened since. It reports false if another delivery has overtaken this one.
-func (s *Store) DeliveryAccepted(ctx context.Context, job NoticeArgs, sent *Alert, rules RoutingRules) (bool, error) {
+func (s *Store) DeliveryAccepted(ctx context.Context, job NoticeArgs, sent *jobtype.Alert, rules RoutingRules) (bool, error) {
 	current, err := column[bool](ctx, s, s.Brief(), `
 		UPDATE {{schema}}.notices SET epoch = epoch + 1, attempts = 0, tried_since = NULL, told = $3, told_at = now(), due_at = CASE
 			WHEN $4 THEN NULL
@@ -59,7 +61,7 @@ func (s *Store) DeliveryAccepted(ctx context.Context, job NoticeArgs, sent *Aler
 // DeliveryFailed puts the next attempt off by atLeast or more, unless a clear has
 // become due meanwhile. A raise that was partly taken counts as told, though it
 // is still repeated. It reports false if another delivery has overtaken this one.
-func (s *Store) DeliveryFailed(ctx context.Context, job NoticeArgs, sent *Alert, partly bool, backoff Backoff, atLeast time.Duration) (bool, error) {
+func (s *Store) DeliveryFailed(ctx context.Context, job NoticeArgs, sent *jobtype.Alert, partly bool, backoff Backoff, atLeast time.Duration) (bool, error) {
 	current, err := column[bool](ctx, s, s.Brief(), `
 		UPDATE {{schema}}.notices SET epoch = epoch + 1, told = greatest(told, $6::boolean::integer), due_at = CASE
 			WHEN $7 AND cleared_at IS NOT NULL AND (told > 0 OR $6::boolean) THEN now()

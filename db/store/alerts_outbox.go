@@ -6,29 +6,19 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/oxbow/oxbow/internal/machine"
-)
-
-// AlertOutbox is the kind of alert that is about the schema's outbox, and no saga.
-const AlertOutbox machine.AlertKind = "outbox"
-
-// The codes of an [AlertOutbox].
-const (
-	OutboxParked  = "parked"
-	OutboxFailing = "failing"
-	OutboxBacklog = "backlog"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // outboxTrouble has a row for each thing that is wrong, given a patience in $1. Events
 // that wait behind a held one are that one's trouble, and no backlog.
 const outboxTrouble = `
-	(SELECT '` + OutboxParked + `' AS code, format('an event of topic %s waits for an operator to retry or discard it: %s', topic, last_error) AS message
+	(SELECT '` + jobtype.OutboxParked + `' AS code, format('an event of topic %s waits for an operator to retry or discard it: %s', topic, last_error) AS message
 	FROM {{schema}}.outbox_held WHERE retry_at IS NULL ORDER BY seq LIMIT 1)
 	UNION ALL
-	(SELECT '` + OutboxFailing + `', format('an event of topic %s has failed %s times; mend the broker, or discard it: %s', topic, attempts, last_error)
+	(SELECT '` + jobtype.OutboxFailing + `', format('an event of topic %s has failed %s times; mend the broker, or discard it: %s', topic, attempts, last_error)
 	FROM {{schema}}.outbox_held WHERE retry_at IS NOT NULL AND attempts > 2 AND created_at < now() - $1::interval ORDER BY created_at LIMIT 1)
 	UNION ALL
-	SELECT '` + OutboxBacklog + `', CASE WHEN EXISTS (SELECT FROM {{schema}}.outbox_lease WHERE expires_at > now())
+	SELECT '` + jobtype.OutboxBacklog + `', CASE WHEN EXISTS (SELECT FROM {{schema}}.outbox_lease WHERE expires_at > now())
 		THEN 'the relay is behind; see its log, and check the speed of the broker' ELSE 'no relay is running; call Outbox.Relay' END
 	WHERE EXISTS (SELECT FROM {{schema}}.outbox_held WHERE retry_at < now() - $1::interval) OR EXISTS (
 		SELECT FROM (SELECT key FROM {{schema}}.outbox_events WHERE created_at < now() - $1::interval ORDER BY created_at LIMIT 10000) e

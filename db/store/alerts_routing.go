@@ -7,6 +7,8 @@ import (
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
+
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // Routing gives each new alert a notice: one of its own, or its group's.
@@ -21,7 +23,7 @@ func noticeID(key string) string { return strings.TrimPrefix(key, noticeKeyPrefi
 
 // Router sets the Key of each fresh alert to that of an open notice among
 // recent, or of one that it returns to be stored.
-type Router func(fresh, recent []Alert) (opened []Alert)
+type Router func(fresh, recent []jobtype.Alert) (opened []jobtype.Alert)
 
 // RoutingRules are the times that routing goes by.
 type RoutingRules struct {
@@ -43,7 +45,7 @@ const emptied = `n.cleared_at IS NULL AND n.opens_at <= now() AND NOT EXISTS (
 // RouteAlerts routes a batch of new alerts, then clears the notices that have no
 // open alert left and returns them. One process does so at a time, and the
 // others return at once.
-func (s *Store) RouteAlerts(ctx context.Context, rules RoutingRules, route Router) (cleared []Alert, more bool, err error) {
+func (s *Store) RouteAlerts(ctx context.Context, rules RoutingRules, route Router) (cleared []jobtype.Alert, more bool, err error) {
 	var work bool
 	err = s.Brief()(ctx, s.sql(`
 		SELECT EXISTS (SELECT FROM {{schema}}.alerts WHERE notice IS NULL) OR EXISTS (SELECT FROM {{schema}}.notices n WHERE `+emptied+`)`),
@@ -85,7 +87,7 @@ func (s *Store) RouteAlerts(ctx context.Context, rules RoutingRules, route Route
 	return cleared, more, nil
 }
 
-func (s *Store) route(ctx context.Context, conn Conn, rules RoutingRules, fresh []Alert, route Router) error {
+func (s *Store) route(ctx context.Context, conn Conn, rules RoutingRules, fresh []jobtype.Alert, route Router) error {
 	recent, err := s.alerts(ctx, conn, `
 		SELECT `+noticeColumns+` FROM {{schema}}.notices WHERE cleared_at IS NULL
 		UNION ALL

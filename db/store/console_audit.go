@@ -3,32 +3,13 @@ package store
 import (
 	"context"
 	"strconv"
-	"time"
+
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
-
-// AuditFilter is jobs.AuditFilter.
-type AuditFilter struct {
-	SagaID, Actor, Via, Action string
-	From, To                   time.Time
-}
-
-// AuditEntry is one thing that somebody did.
-type AuditEntry struct {
-	ID    int64     `json:"id"`
-	At    time.Time `json:"at"`
-	Actor string    `json:"actor"`
-	// Via is the interface used, such as "dashboard", or "bulk 12" for a bulk action.
-	Via    string `json:"via"`
-	Action string `json:"action"`
-	SagaID string `json:"saga_id,omitempty"`
-	// Subject is the step, group, definition, service, lock or bulk action acted on.
-	Subject string `json:"subject,omitempty"`
-	Reason  string `json:"reason,omitempty"`
-}
 
 // Audit returns up to limit matches older than before, which may be nil. If it
 // gave up before finding that many, reached is the last entry that it looked at.
-func (s *Store) Audit(ctx context.Context, f AuditFilter, before *AuditEntry, limit int) (found []AuditEntry, reached *AuditEntry, err error) {
+func (s *Store) Audit(ctx context.Context, f jobtype.AuditFilter, before *jobtype.AuditEntry, limit int) (found []jobtype.AuditEntry, reached *jobtype.AuditEntry, err error) {
 	var args arguments
 	source, indexed := "{{schema}}.audit", ""
 	if f.SagaID != "" {
@@ -51,7 +32,7 @@ func (s *Store) Audit(ctx context.Context, f AuditFilter, before *AuditEntry, li
 			FROM (SELECT * FROM ` + source + ` WHERE true` + indexed + ` ORDER BY at DESC, id DESC LIMIT ` + strconv.Itoa(stride) + `) stride
 		) judged WHERE wanted OR edge LIMIT ` + args.add(limit)
 	type row struct {
-		AuditEntry
+		jobtype.AuditEntry
 		Wanted, Edge bool
 	}
 	rows, err := structs[row](ctx, s, statement, args...)

@@ -2,36 +2,11 @@ package store
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
-
-// Bulk is one action on many sagas, and how far it has come.
-type Bulk struct {
-	ID int64 `json:"id"`
-	// State is "previewed", "running", "stopped" or "done".
-	State  string `json:"state"`
-	Action string `json:"action"`
-	// Scope says in words how the sagas were chosen.
-	Scope  string `json:"scope"`
-	Actor  string `json:"actor"`
-	Reason string `json:"reason,omitempty"`
-	// Rate is in sagas a second.
-	Rate float64 `json:"rate"`
-	// Total is the sum of the five counts after it.
-	Total      int `json:"total"`
-	Done       int `json:"done"`
-	Stale      int `json:"stale"`
-	NeedsForce int `json:"needs_force"`
-	Refused    int `json:"refused"`
-	Remaining  int `json:"remaining"`
-
-	StoppedBy string    `json:"stopped_by,omitempty"`
-	CreatedAt time.Time `json:"created_at"`
-	StartedAt time.Time `json:"started_at,omitzero"`
-	EndedAt   time.Time `json:"ended_at,omitzero"`
-}
 
 const bulkColumns = `id, state, action, scope, actor, reason, rate, total, done, stale, needs_force, refused,
 	total - done - stale - needs_force - refused, stopped_by, created_at, coalesce(started_at, ` + zeroTime + `), coalesce(ended_at, ` + zeroTime + `)`
@@ -39,34 +14,16 @@ const bulkColumns = `id, state, action, scope, actor, reason, rate, total, done,
 // lapsed is true of a preview that is too old to be started.
 const lapsed = `(state = 'previewed' AND created_at < now() - interval '1 hour')`
 
-// Seen is a saga at the revision that an operator saw.
-type Seen struct {
-	ID       string `json:"id"`
-	Revision int64  `json:"revision"`
-}
-
-// BulkItem is what became of one saga.
-type BulkItem struct {
-	SagaID string `json:"saga_id"`
-	// Ref is empty once the saga has been pruned.
-	Ref      string `json:"ref,omitempty"`
-	Revision int64  `json:"revision"`
-	// Result is "pending", "done", "stale", "needs_force" or "refused", or
-	// "skipped" if the action was stopped first.
-	Result  string `json:"result"`
-	Message string `json:"message,omitempty"`
-}
-
 // Unfinished returns the oldest limit unfinished sagas that match.
-func (s *Store) Unfinished(ctx context.Context, f Filter, limit int) ([]Seen, error) {
+func (s *Store) Unfinished(ctx context.Context, f Filter, limit int) ([]jobtype.Seen, error) {
 	var args arguments
 	c := f.conditions(&args)
 	statement := `SELECT id::text AS saga, revision FROM {{schema}}.live WHERE ` + f.liveIndex() + c.ids + c.rest + c.live + ` ORDER BY id LIMIT ` + args.add(limit)
-	return structs[Seen](ctx, s, statement, args...)
+	return structs[jobtype.Seen](ctx, s, statement, args...)
 }
 
 // DraftBulk stores a preview of sagas, each named once, and returns its ID.
-func (s *Store) DraftBulk(ctx context.Context, action, scope, actor string, sagas []Seen) (id int64, err error) {
+func (s *Store) DraftBulk(ctx context.Context, action, scope, actor string, sagas []jobtype.Seen) (id int64, err error) {
 	sagaIDs, revisions := make([]pgtype.UUID, len(sagas)), make([]int64, len(sagas))
 	for i, seen := range sagas {
 		sagaIDs[i], revisions[i] = ID(seen.ID), seen.Revision
@@ -79,8 +36,8 @@ func (s *Store) DraftBulk(ctx context.Context, action, scope, actor string, saga
 }
 
 // Bulk returns a bulk action in any state, or nil if there is none or it has lapsed.
-func (s *Store) Bulk(ctx context.Context, id int64) (*Bulk, error) {
-	found, err := structs[Bulk](ctx, s, `SELECT `+bulkColumns+` FROM {{schema}}.bulks WHERE id = $1 AND NOT `+lapsed, id)
+func (s *Store) Bulk(ctx context.Context, id int64) (*jobtype.Bulk, error) {
+	found, err := structs[jobtype.Bulk](ctx, s, `SELECT `+bulkColumns+` FROM {{schema}}.bulks WHERE id = $1 AND NOT `+lapsed, id)
 	if len(found) == 0 {
 		return nil, err
 	}
@@ -88,13 +45,13 @@ func (s *Store) Bulk(ctx context.Context, id int64) (*Bulk, error) {
 }
 
 // Bulks returns bulk actions that were started, newest first, with IDs below before.
-func (s *Store) Bulks(ctx context.Context, before int64, limit int) ([]Bulk, error) {
-	return structs[Bulk](ctx, s, `SELECT `+bulkColumns+` FROM {{schema}}.bulks WHERE id < $1 AND state <> 'previewed' ORDER BY id DESC LIMIT $2`, before, limit)
+func (s *Store) Bulks(ctx context.Context, before int64, limit int) ([]jobtype.Bulk, error) {
+	return structs[jobtype.Bulk](ctx, s, `SELECT `+bulkColumns+` FROM {{schema}}.bulks WHERE id < $1 AND state <> 'previewed' ORDER BY id DESC LIMIT $2`, before, limit)
 }
 
 // BulkItems returns a bulk action's sagas beyond the ID after, with one result or, if it is empty, any.
-func (s *Store) BulkItems(ctx context.Context, id int64, result, after string, limit int) ([]BulkItem, error) {
-	return structs[BulkItem](ctx, s, `
+func (s *Store) BulkItems(ctx context.Context, id int64, result, after string, limit int) ([]jobtype.BulkItem, error) {
+	return structs[jobtype.BulkItem](ctx, s, `
 		SELECT saga_id::text, coalesce((SELECT ref FROM {{schema}}.sagas WHERE id = saga_id), ''), revision, outcome, coalesce(message, '') FROM (
 			SELECT *, coalesce(result, (SELECT CASE state WHEN 'stopped' THEN 'skipped' ELSE 'pending' END FROM {{schema}}.bulks WHERE id = $1)) AS outcome
 			FROM {{schema}}.bulk_items WHERE bulk_id = $1 AND saga_id > coalesce($3::uuid, '00000000-0000-0000-0000-000000000000')

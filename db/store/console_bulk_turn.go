@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // BulkTurn is a few sagas of a bulk action that one process is to act on now.
@@ -49,7 +51,7 @@ func (s *Store) TakeBulkTurn(ctx context.Context, id int64, tick, hold time.Dura
 // RecordBulk stores results, each only if it is the saga's first, and ends the
 // bulk action with the last. The audit log commits with each change, so it has
 // the final say: a saga that was acted on before a crash is done, not stale.
-func (s *Store) RecordBulk(ctx context.Context, id int64, items []BulkItem) error {
+func (s *Store) RecordBulk(ctx context.Context, id int64, items []jobtype.BulkItem) error {
 	sagaIDs, results, messages := make([]pgtype.UUID, len(items)), make([]string, len(items)), make([]string, len(items))
 	for i, item := range items {
 		sagaIDs[i], results[i], messages[i] = ID(item.SagaID), item.Result, item.Message
@@ -81,8 +83,8 @@ const actedOn = `EXISTS (SELECT FROM {{schema}}.audit a WHERE a.saga_id = x.saga
 func (s *Store) SettleStoppedBulks(ctx context.Context) error {
 	stopped, err := column[int64](ctx, s, s.Direct(), `SELECT id FROM {{schema}}.bulks WHERE state = 'stopped' AND ended_at > now() - interval '1 day'`)
 	for i := 0; i < len(stopped) && err == nil; i++ {
-		var items []BulkItem
-		items, err = structs[BulkItem](ctx, s, `
+		var items []jobtype.BulkItem
+		items, err = structs[jobtype.BulkItem](ctx, s, `
 			SELECT saga::text, '', 0, 'done', '' FROM (
 				SELECT saga_id AS saga FROM {{schema}}.bulk_items WHERE bulk_id = $1::bigint AND result IS NULL AND taken_until < now() OFFSET 0
 			) x WHERE `+actedOn, stopped[i])

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // Version is a stored definition and who serves it.
@@ -22,23 +24,9 @@ func (s *Store) Versions(ctx context.Context, lease time.Duration) ([]Version, e
 		FROM {{schema}}.definitions d ORDER BY name, version DESC`, lease)
 }
 
-// Worker is a started client.
-type Worker struct {
-	ID   string `json:"id"`
-	Host string `json:"host"`
-	// Serves lists the definitions that it has code for, as "checkout v1".
-	Serves []string `json:"serves"`
-	// Running is how many steps it had in hand at BeatAt.
-	Running   int       `json:"running"`
-	StartedAt time.Time `json:"started_at"`
-	BeatAt    time.Time `json:"beat_at"`
-	// Alive is false once it has been silent for longer than its lease.
-	Alive bool `json:"alive"`
-}
-
 // Workers returns the holders of leases, oldest first.
-func (s *Store) Workers(ctx context.Context, lease time.Duration) ([]Worker, error) {
-	return structs[Worker](ctx, s, `
+func (s *Store) Workers(ctx context.Context, lease time.Duration) ([]jobtype.Worker, error) {
+	return structs[jobtype.Worker](ctx, s, `
 		SELECT id, host, ARRAY(SELECT name || ' v' || version FROM {{schema}}.definitions WHERE queue = ANY (w.queues) ORDER BY name, version),
 			running, started_at, beat_at, beat_at > now() - $1::interval
 		FROM {{schema}}.workers w ORDER BY started_at, id`, lease)

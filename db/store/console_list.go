@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -24,29 +25,6 @@ type Filter struct {
 	From, To time.Time
 	Retrying bool
 	Overdue  bool
-}
-
-// Summary is a saga in one line.
-type Summary struct {
-	ID       string      `json:"id"`
-	Name     string      `json:"name"`
-	Version  int         `json:"version"`
-	Ref      string      `json:"ref"`
-	Status   saga.Status `json:"status"`
-	Revision int64       `json:"revision"`
-	// Step names the step that the saga is at or, once it has ended, the one in its cause.
-	Step string `json:"step,omitempty"`
-	// Code and Message are the cause.
-	Code    string `json:"code,omitempty"`
-	Message string `json:"message,omitempty"`
-	// Waiting means that it waits for a signal or a person.
-	Waiting   bool      `json:"waiting,omitempty"`
-	Retrying  bool      `json:"retrying,omitempty"`
-	Overdue   bool      `json:"overdue,omitempty"`
-	CreatedAt time.Time `json:"created_at"`
-	// Since is when Step became due, or when the saga stuck or ended.
-	Since   time.Time `json:"since"`
-	EndedAt time.Time `json:"ended_at,omitzero"`
 }
 
 // stride is how many rows of a table one statement looks at for a filter that
@@ -186,13 +164,13 @@ func (f Filter) listStatement(after string, oldestFirst bool, limit int) (string
 
 // List returns up to limit matches beyond the ID after, as of one snapshot. If
 // it gave up before finding that many, reached is the last ID that it looked at.
-func (s *Store) List(ctx context.Context, f Filter, after string, oldestFirst bool, limit int) (found []Summary, reached string, err error) {
+func (s *Store) List(ctx context.Context, f Filter, after string, oldestFirst bool, limit int) (found []jobtype.Summary, reached string, err error) {
 	statement, args := f.listStatement(after, oldestFirst, limit)
 	if statement == "" {
 		return nil, "", nil
 	}
 	type row struct {
-		Summary
+		jobtype.Summary
 		Wanted, Edge bool
 	}
 	rows, err := structs[row](ctx, s, statement, args...)

@@ -2,30 +2,17 @@ package store
 
 import (
 	"context"
-	"time"
-)
 
-// LockEntry is one saga's place in the line for one key.
-type LockEntry struct {
-	Key string `json:"key"`
-	// Token is the fencing token, and orders the line.
-	Token  int64  `json:"token"`
-	SagaID string `json:"saga_id"`
-	Name   string `json:"name"`
-	Ref    string `json:"ref"`
-	// State is "held", "waiting" or "expired".
-	State       string    `json:"state"`
-	RequestedAt time.Time `json:"requested_at"`
-	ExpiresAt   time.Time `json:"expires_at,omitzero"`
-}
+	"github.com/oxbow/oxbow/jobs/jobtype"
+)
 
 // LockEntries returns holders and waiters whose key starts with prefix, in order
 // of key and token, beyond the given ones.
-func (s *Store) LockEntries(ctx context.Context, prefix, key string, token int64, limit int) ([]LockEntry, error) {
+func (s *Store) LockEntries(ctx context.Context, prefix, key string, token int64, limit int) ([]jobtype.LockEntry, error) {
 	if prefix, key = storable(prefix), storable(key); key < prefix {
 		key, token = prefix, 0
 	}
-	return structs[LockEntry](ctx, s, `
+	return structs[jobtype.LockEntry](ctx, s, `
 		SELECT l.key, l.ticket, l.saga_id::text, s.name, s.ref,
 			CASE WHEN l.expires_at IS NULL THEN 'waiting' WHEN l.expires_at > now() THEN 'held' ELSE 'expired' END,
 			l.requested_at, coalesce(l.expires_at, `+zeroTime+`)

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -48,23 +49,13 @@ func (s *Store) NoticeCopy(ctx context.Context) error {
 	}
 }
 
-// Restore is a row of restores.
-type Restore struct {
-	ID          int64
-	NoticedAt   time.Time
-	Sign        string
-	IntactUntil time.Time
-	AlertID     int64
-	Unfinished  int
-}
-
 // mostCounted bounds the count of a restore's sagas.
 const mostCounted = 100_000
 
 // OpenRestore returns the latest restore that still has an open alert or an unfinished saga.
-func (s *Store) OpenRestore(ctx context.Context) (*Restore, error) {
-	var found *Restore
-	var r Restore
+func (s *Store) OpenRestore(ctx context.Context) (*jobtype.Restore, error) {
+	var found *jobtype.Restore
+	var r jobtype.Restore
 	var intact pgtype.Timestamptz
 	err := s.Brief()(ctx, s.sql(`
 		SELECT id, noticed_at, sign, nullif(intact_until, 'epoch'), alert_id, unfinished

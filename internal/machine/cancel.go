@@ -4,16 +4,17 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // halt rolls the saga back if it is not too late. A claimed job counts as dispatched.
-func (m *move) halt(cause saga.Cause) CancelResult {
+func (m *move) halt(cause saga.Cause) jobtype.CancelResult {
 	switch {
 	case m.head.rollingBack() && m.head.Ending != saga.Abandoned:
-		return CancelAccepted
+		return jobtype.CancelAccepted
 	case m.head.Ending != "" || m.head.PastPivot:
-		return CancelTooLate
+		return jobtype.CancelTooLate
 	}
 	for _, r := range m.active {
 		if sent := r.Doubt > Assumed || m.inFlight(r) && !m.unsure(); !sent {
@@ -21,21 +22,21 @@ func (m *move) halt(cause saga.Cause) CancelResult {
 		}
 		switch m.node(r).Role {
 		case plan.Onward:
-			return CancelTooLate
+			return jobtype.CancelTooLate
 		case plan.Pivot:
 			if m.head.Cancel == nil {
 				m.editScope(nil).Cancel = &cause
 			}
-			return CancelPending
+			return jobtype.CancelPending
 		default:
 		}
 	}
 	if m.unsure() {
 		m.withhold(cause)
-		return CancelPending
+		return jobtype.CancelPending
 	}
 	m.rollBack(nil, cause)
-	return CancelAccepted
+	return jobtype.CancelAccepted
 }
 
 func (e Cancelled) apply(m *move) error {

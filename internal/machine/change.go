@@ -3,6 +3,7 @@ package machine
 import (
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -54,21 +55,9 @@ type Job struct {
 	Once bool
 }
 
-// AlertKind says what an alert is about.
-type AlertKind string
-
-// The kinds of alert.
-const (
-	AlertStuck        AlertKind = "stuck"
-	AlertOverdue      AlertKind = "overdue"
-	AlertContradicted AlertKind = "contradicted"
-	AlertRestored     AlertKind = "restored"
-	AlertUnserved     AlertKind = "unserved"
-)
-
 // Alert is something that a person should know.
 type Alert struct {
-	Kind                AlertKind
+	Kind                jobtype.AlertKind
 	Step, Code, Message string
 }
 
@@ -111,10 +100,10 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 			c.Dropped = append(c.Dropped, old.Job)
 		}
 		if old.Stuck != nil && old.Stuck != r.Stuck {
-			c.Cleared = append(c.Cleared, Alert{Kind: AlertStuck, Step: old.Stuck.Step})
+			c.Cleared = append(c.Cleared, Alert{Kind: jobtype.AlertStuck, Step: old.Stuck.Step})
 		}
 		if r.Stuck != nil && old.Stuck != r.Stuck {
-			c.Raised = append(c.Raised, Alert{Kind: AlertStuck, Step: r.Stuck.Step, Code: r.Stuck.Code, Message: r.Stuck.Message})
+			c.Raised = append(c.Raised, Alert{Kind: jobtype.AlertStuck, Step: r.Stuck.Step, Code: r.Stuck.Code, Message: r.Stuck.Message})
 		}
 		last.Records = append(last.Records, r.stored())
 	}
@@ -124,7 +113,7 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 	s.date()
 	c.Summary, c.Snapshot = s.summary(last.At), s.snapshotIfDue()
 	if was, is := d.head.overdue(), s.head.overdue(); was && !is {
-		c.Cleared = append(c.Cleared, Alert{Kind: AlertOverdue})
+		c.Cleared = append(c.Cleared, Alert{Kind: jobtype.AlertOverdue})
 	} else if is && !was {
 		c.Raised = append(c.Raised, s.overdueAlert(c.Summary))
 	}
@@ -132,7 +121,7 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 }
 
 func (s *State) overdueAlert(at Summary) Alert {
-	alert := Alert{Kind: AlertOverdue, Step: at.Step, Code: string(at.Status)}
+	alert := Alert{Kind: jobtype.AlertOverdue, Step: at.Step, Code: string(at.Status)}
 	if s.head.Late {
 		alert.Code, alert.Message = saga.CodeDeadline, "the deadline passed after the point of no return"
 	} else {

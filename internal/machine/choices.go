@@ -7,29 +7,16 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
-// Choice is an action that an operator may take now.
-type Choice struct {
-	Action Action `json:"action"`
-	Step   string `json:"step,omitempty"`
-	// Undo means that the action is about the step's compensation.
-	Undo bool `json:"undo,omitempty"`
-	// Effect says in plain words what will happen.
-	Effect string `json:"effect"`
-	// NeedsOutput means that the step's result must be supplied.
-	NeedsOutput bool `json:"needs_output,omitempty"`
-	// NeedsForce means that the service may have forgotten the key.
-	NeedsForce bool `json:"needs_force,omitempty"`
-}
-
 // Choices lists every legal action, stuck steps first.
-func (s *State) Choices(now Instant) []Choice {
+func (s *State) Choices(now Instant) []jobtype.Choice {
 	if s.ended() {
 		return nil
 	}
-	var choices []Choice
+	var choices []jobtype.Choice
 	for _, stuck := range []bool{true, false} {
 		for _, r := range s.acting() {
 			if (r.Stuck != nil) == stuck && (!s.parked() || r.ID == plan.ParkedStep) {
@@ -37,15 +24,15 @@ func (s *State) Choices(now Instant) []Choice {
 			}
 		}
 	}
-	return append(choices, Choice{Action: Abandon, Effect: "Ends the saga as it stands. Nothing more is sent or undone, and what is still owed is recorded for you to settle by hand."})
+	return append(choices, jobtype.Choice{Action: jobtype.Abandon, Effect: "Ends the saga as it stands. Nothing more is sent or undone, and what is still owed is recorded for you to settle by hand."})
 }
 
-func (s *State) choicesFor(r *Record, now Instant) []Choice {
+func (s *State) choicesFor(r *Record, now Instant) []jobtype.Choice {
 	if r.held() {
 		return heldChoices()
 	}
 	n, undo, call := s.node(r), r.Undo == Undoing, r.calls()
-	retry := Choice{Action: Retry, Step: string(r.ID), Undo: undo, Effect: "Sends the call again under the same key, with a fresh budget of attempts."}
+	retry := jobtype.Choice{Action: jobtype.Retry, Step: string(r.ID), Undo: undo, Effect: "Sends the call again under the same key, with a fresh budget of attempts."}
 	switch {
 	case r.Stage == Listening && r.Stuck != nil && r.Stuck.Code != saga.CodeExpired:
 		retry.Effect = "Judges the same signal again. A second one cannot be sent, so to go on with another value, mark the step done."
@@ -70,14 +57,14 @@ func (s *State) choicesFor(r *Record, now Instant) []Choice {
 	}
 	if r.Stuck == nil {
 		if call && r.Error != "" && r.Due > now {
-			return []Choice{retry}
+			return []jobtype.Choice{retry}
 		}
 		return nil
 	}
 
-	choices := []Choice{retry}
+	choices := []jobtype.Choice{retry}
 	if call || r.Stage == Listening {
-		done := Choice{Action: MarkDone, Step: string(r.ID), Undo: undo, NeedsOutput: !undo && r.ID != saga.FinallyStep}
+		done := jobtype.Choice{Action: jobtype.MarkDone, Step: string(r.ID), Undo: undo, NeedsOutput: !undo && r.ID != saga.FinallyStep}
 		switch {
 		case undo:
 			done.Effect = "Records that the undo took effect, and goes on rolling back."
@@ -90,7 +77,7 @@ func (s *State) choicesFor(r *Record, now Instant) []Choice {
 		}
 		choices = append(choices, done)
 	}
-	notDone := Choice{Action: MarkNotDone, Step: string(r.ID), Undo: undo}
+	notDone := jobtype.Choice{Action: jobtype.MarkNotDone, Step: string(r.ID), Undo: undo}
 	switch {
 	case r.ID == plan.ParkedStep:
 	case s.mayFail(r):
@@ -112,21 +99,21 @@ func (s *State) choicesFor(r *Record, now Instant) []Choice {
 
 // Choose finds the legal choice that an action and a step name. The step may be
 // left out when only one is stuck.
-func (s *State) Choose(action Action, step string, now Instant) (Choice, error) {
+func (s *State) Choose(action jobtype.Action, step string, now Instant) (jobtype.Choice, error) {
 	if s.ended() {
-		return Choice{}, fmt.Errorf("%w: the saga is %s, so there is nothing to resolve", ErrInvalid, s.head.Ending)
+		return jobtype.Choice{}, fmt.Errorf("%w: the saga is %s, so there is nothing to resolve", ErrInvalid, s.head.Ending)
 	}
 	step = strings.TrimSuffix(step, ":undo")
-	var matches []Choice
+	var matches []jobtype.Choice
 	var legal []string
 	for _, c := range s.Choices(now) {
 		legal = append(legal, strings.TrimSpace(string(c.Action)+" "+c.Step))
-		if c.Action == action && (step == "" || c.Step == step || action == Abandon) {
+		if c.Action == action && (step == "" || c.Step == step || action == jobtype.Abandon) {
 			matches = append(matches, c)
 		}
 	}
 	if len(matches) > 1 {
-		if stuck := slices.DeleteFunc(slices.Clone(matches), func(c Choice) bool { return s.records[address.Step(c.Step)].Stuck == nil }); len(stuck) > 0 {
+		if stuck := slices.DeleteFunc(slices.Clone(matches), func(c jobtype.Choice) bool { return s.records[address.Step(c.Step)].Stuck == nil }); len(stuck) > 0 {
 			matches = stuck
 		}
 	}
@@ -137,17 +124,17 @@ func (s *State) Choose(action Action, step string, now Instant) (Choice, error) 
 	if len(matches) > 1 {
 		problem = "several steps could be meant, so name one"
 	}
-	return Choice{}, fmt.Errorf("%w: %s; the choices are: %s", ErrInvalid, problem, strings.Join(legal[:min(len(legal), 20)], ", "))
+	return jobtype.Choice{}, fmt.Errorf("%w: %s; the choices are: %s", ErrInvalid, problem, strings.Join(legal[:min(len(legal), 20)], ", "))
 }
 
-func heldChoices() []Choice {
-	return []Choice{
+func heldChoices() []jobtype.Choice {
+	return []jobtype.Choice{
 		{
-			Action: Retry, Step: plan.ParkedStep, NeedsForce: true,
+			Action: jobtype.Retry, Step: plan.ParkedStep, NeedsForce: true,
 			Effect: "Drops the rollback and goes forward, sending each remaining call under its old key. Force this if the services show that the saga went on.",
 		},
 		{
-			Action: MarkNotDone, Step: plan.ParkedStep,
+			Action: jobtype.MarkNotDone, Step: plan.ParkedStep,
 			Effect: "Records that nothing took effect beyond what is shown, and rolls the saga back. Check every remaining step with its service first.",
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -39,7 +40,7 @@ func (m *move) watchClock() {
 	if m.head.Deadline.reached(m.Now) {
 		m.head.Deadline, m.changed = 0, true
 		cause := saga.Cause{Code: saga.CodeDeadline, Message: "the saga's deadline passed"}
-		if m.halt(cause) == CancelTooLate && m.head.Ending != saga.Abandoned {
+		if m.halt(cause) == jobtype.CancelTooLate && m.head.Ending != saga.Abandoned {
 			m.markLate()
 		}
 	}

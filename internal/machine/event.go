@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -97,7 +98,7 @@ type Parked struct{ Message string }
 
 // Resolved is an operator's decision.
 type Resolved struct {
-	Action   Action
+	Action   jobtype.Action
 	Step     string
 	Revision int64
 	Reason   string
@@ -111,30 +112,9 @@ type Resolved struct {
 // Author is who acted, and through which interface.
 type Author struct{ Actor, Via string }
 
-// Action is what an operator can do.
-type Action string
-
-// The actions.
-const (
-	Retry       Action = "retry"
-	MarkDone    Action = "mark_done"
-	MarkNotDone Action = "mark_not_done"
-	Abandon     Action = "abandon"
-)
-
-// CancelResult says what a cancel achieved.
-type CancelResult string
-
-// The results of a cancel.
-const (
-	CancelAccepted CancelResult = "accepted"
-	CancelPending  CancelResult = "pending"
-	CancelTooLate  CancelResult = "too_late"
-)
-
 // Reply is what the sender of an event learns, once the change is committed.
 type Reply struct {
-	Cancel CancelResult
+	Cancel jobtype.CancelResult
 	// Contradicted means that the answer was recorded as contrary to the outcome.
 	Contradicted bool
 }

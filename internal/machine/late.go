@@ -7,6 +7,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -143,5 +144,5 @@ func (m *move) contradict(r *Record, e Answered, how string) {
 	}
 	m.log(entry)
 	m.row.Output = e.Output // kept as evidence; OutputOf stays empty
-	m.draft.alerts = append(m.draft.alerts, Alert{Kind: AlertContradicted, Step: string(e.Step), Code: string(e.Outcome), Message: entry.Message})
+	m.draft.alerts = append(m.draft.alerts, Alert{Kind: jobtype.AlertContradicted, Step: string(e.Step), Code: string(e.Outcome), Message: entry.Message})
 }

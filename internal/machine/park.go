@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -35,7 +36,7 @@ func (m *move) whileParked(event Event) error {
 	}
 	switch e := event.(type) {
 	case Resolved:
-		if m.parked() || e.Action == Abandon {
+		if m.parked() || e.Action == jobtype.Abandon {
 			return e.apply(m)
 		}
 	case Settled, Cancelled, LockBroken:

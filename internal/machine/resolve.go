@@ -7,6 +7,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -27,9 +28,9 @@ func (e Resolved) apply(m *move) error {
 		return fmt.Errorf("%w: %s", ErrForce, choice.Effect)
 	case choice.NeedsOutput && len(e.Output) == 0:
 		return fmt.Errorf("%w: marking %s done needs its output, as JSON", ErrInvalid, choice.Step)
-	case e.Action == Retry && r.Stuck == nil && !m.unclaimed(r):
+	case e.Action == jobtype.Retry && r.Stuck == nil && !m.unclaimed(r):
 		return fmt.Errorf("%w: %s is being tried right now; read the saga again", ErrStale, r.ID)
-	case e.Action == Retry && m.damage != "":
+	case e.Action == jobtype.Retry && m.damage != "":
 		return fmt.Errorf("%w: the saga's history is still damaged (%s); restore it or abandon the saga", ErrInvalid, m.damage)
 	}
 	if choice.NeedsOutput {
@@ -39,26 +40,26 @@ func (e Resolved) apply(m *move) error {
 	}
 
 	action := string(e.Action)
-	if e.Force && e.Action == Retry {
+	if e.Force && e.Action == jobtype.Retry {
 		action = "force_retry"
 	}
 	m.audit(e.By, action, choice.Step, e.Reason)
 	m.log(Entry{Kind: EntryResolved, Step: address.Step(choice.Step), Code: action, Message: e.Reason, Actor: e.By.Actor})
 	switch {
-	case e.Action == Abandon:
+	case e.Action == jobtype.Abandon:
 		m.abandon(e)
-	case r.held() && e.Action == MarkNotDone:
+	case r.held() && e.Action == jobtype.MarkNotDone:
 		m.trust()
 	case r.held():
 		m.endHold()
 		m.resume()
 	case r.ID == plan.ParkedStep:
 		m.unpark()
-	case e.Action == MarkDone:
+	case e.Action == jobtype.MarkDone:
 		m.release(r)
 		r.Sent = cmp.Or(r.Sent, r.Began, m.Now)
 		m.complete(r, e.Output)
-	case e.Action == MarkNotDone:
+	case e.Action == jobtype.MarkNotDone:
 		m.release(r)
 		r.Stuck, r.Error, r.Since = nil, e.Reason, m.Now
 		m.awaitVerdict(r)

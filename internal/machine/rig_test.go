@@ -12,6 +12,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -121,10 +122,10 @@ func (r *rig) commit(c *machine.Change, jobs []machine.Job) {
 	}
 	for _, alert := range c.Raised {
 		open := machine.Alert{Kind: alert.Kind}
-		if alert.Kind == machine.AlertStuck {
+		if alert.Kind == jobtype.AlertStuck {
 			open.Step = alert.Step
 		}
-		if alert.Kind != machine.AlertContradicted {
+		if alert.Kind != jobtype.AlertContradicted {
 			require.False(r.t, r.alerts[open], "%v was raised twice", alert)
 			r.alerts[open] = true
 		}

@@ -6,17 +6,18 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
-func (s *sim) resolution(action machine.Action, step string) machine.Resolved {
+func (s *sim) resolution(action jobtype.Action, step string) machine.Resolved {
 	return machine.Resolved{Action: action, Step: step, Revision: s.run.Revision, Reason: "checked", By: machine.Author{Actor: "operator"}}
 }
 
 // operate takes one of the offered choices, after asking the service for the truth.
 func (s *sim) operate() {
 	s.flush()
-	choices := slices.DeleteFunc(s.state.Choices(s.now), func(c machine.Choice) bool { return !s.honest(c) })
+	choices := slices.DeleteFunc(s.state.Choices(s.now), func(c jobtype.Choice) bool { return !s.honest(c) })
 	if len(choices) == 0 {
 		return
 	}
@@ -32,12 +33,12 @@ func (s *sim) operate() {
 	wasStuck := s.stepRun(choice.Step).State == saga.StepStuck
 	if in != nil {
 		k := in.key(choice.Undo)
-		if choice.Action == machine.MarkNotDone {
+		if choice.Action == jobtype.MarkNotDone {
 			for _, c := range s.calls {
 				c.awaited = c.awaited || string(c.StepID) == in.id && c.sends() && c.Op.IsUndo() == choice.Undo
 			}
 		}
-		if choice.Action == machine.MarkDone && in.Kind == saga.KindAwait {
+		if choice.Action == jobtype.MarkDone && in.Kind == saga.KindAwait {
 			in.signal = in.done(false)
 		}
 		if event.Force {
@@ -52,10 +53,10 @@ func (s *sim) operate() {
 	s.flush()
 }
 
-func (s *sim) honest(c machine.Choice) bool {
+func (s *sim) honest(c jobtype.Choice) bool {
 	in := s.byID[c.Step]
 	switch {
-	case c.Action == machine.Abandon:
+	case c.Action == jobtype.Abandon:
 		return false
 	case in == nil || !in.calls():
 		return true
@@ -64,9 +65,9 @@ func (s *sim) honest(c machine.Choice) bool {
 	}
 	k := in.key(c.Undo)
 	switch {
-	case c.Action == machine.MarkDone:
+	case c.Action == jobtype.MarkDone:
 		return k.effectAt != 0
-	case c.Action == machine.MarkNotDone || c.NeedsForce:
+	case c.Action == jobtype.MarkNotDone || c.NeedsForce:
 		return k.effectAt == 0 && !k.pending
 	}
 	return true
@@ -83,7 +84,7 @@ func (s *sim) meddle(in *instance) {
 	case 5:
 		s.submit(machine.LockBroken{Key: "k", Reason: "needed"}, nil)
 	case 6:
-		event := s.resolution(machine.Abandon, "")
+		event := s.resolution(jobtype.Abandon, "")
 		event.Unserved = s.oneIn(4)
 		s.abandoned = s.abandoned || !s.run.Status.Finished()
 		s.submit(event, nil)
@@ -104,9 +105,9 @@ func (s *sim) cancel() {
 		}
 		s.reach("cancel " + string(reply.Cancel))
 		switch reply.Cancel {
-		case machine.CancelAccepted:
+		case jobtype.CancelAccepted:
 			s.check(s.run.RollingBack, "a cancel was accepted and nothing rolls back")
-		case machine.CancelPending:
+		case jobtype.CancelPending:
 			s.check(s.run.CancelPending && s.pointClaimed, "a cancel waits for a pivot that was never claimed")
 		default:
 			s.check(s.pointClaimed || s.abandoned || s.whole(), "a cancel was too late before the point of no return")
@@ -150,8 +151,8 @@ func sameState(a, b saga.StepRun) bool {
 
 // misbehave tries a resolution that must be refused.
 func (s *sim) misbehave(in *instance) {
-	action := pick(s.dice, machine.Retry, machine.MarkDone, machine.MarkNotDone, machine.Abandon, "skip")
-	stale, unsigned, misfit := s.resolution(action, in.id), s.resolution(action, in.id), s.resolution(machine.MarkDone, in.id)
+	action := pick(s.dice, jobtype.Retry, jobtype.MarkDone, jobtype.MarkNotDone, jobtype.Abandon, "skip")
+	stale, unsigned, misfit := s.resolution(action, in.id), s.resolution(action, in.id), s.resolution(jobtype.MarkDone, in.id)
 	stale.Revision, stale.Reason = pick(s.dice, -1, stale.Revision+1), ""
 	unsigned.By.Actor = " "
 	s.refused(machine.ErrStale, stale)
@@ -161,7 +162,7 @@ func (s *sim) misbehave(in *instance) {
 		s.refused(machine.ErrInvalid, misfit)
 	}
 	if at.State != saga.StepStuck {
-		s.refused(machine.ErrInvalid, s.resolution(machine.MarkNotDone, in.id))
+		s.refused(machine.ErrInvalid, s.resolution(jobtype.MarkNotDone, in.id))
 	}
 	if at.State == "" && !s.parked {
 		s.refused(machine.ErrNotFound, machine.Settled{Step: address.Step(in.id), Answer: in.done(false)})

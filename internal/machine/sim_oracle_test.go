@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -198,7 +199,7 @@ func (s *sim) checkUndo(c *call, in *instance) {
 func (s *sim) observe(c *machine.Change) {
 	was := s.run
 	s.run = s.state.Run()
-	s.parked = s.alerts[machine.Alert{Kind: machine.AlertStuck}]
+	s.parked = s.alerts[machine.Alert{Kind: jobtype.AlertStuck}]
 	for _, j := range s.jobs {
 		if s.parked { // its jobs are not watched, so any may have run
 			s.claiming(j)
@@ -233,7 +234,7 @@ func (s *sim) observe(c *machine.Change) {
 		}
 	}
 	for _, alert := range c.Raised {
-		if alert.Kind == machine.AlertContradicted {
+		if alert.Kind == jobtype.AlertContradicted {
 			in := s.byID[alert.Step]
 			in.do.contradicted = true
 			s.check(in.do.lied || in.undo.refused || in.do.refused && !in.do.closed, "a false alarm: %+v", alert)
@@ -264,7 +265,7 @@ func (s *sim) checkState() {
 	s.check(!s.run.PastPivot || s.pointClaimed, "the saga is past a pivot that was never sent")
 	alerts, hasJob := map[machine.Alert]bool{}, map[string]bool{}
 	if s.run.Overdue {
-		alerts[machine.Alert{Kind: machine.AlertOverdue}] = true
+		alerts[machine.Alert{Kind: jobtype.AlertOverdue}] = true
 	}
 	for _, id := range s.state.Jobs() {
 		lost := slices.ContainsFunc(s.losses, func(l machine.Lost) bool { return l.Job == id })
@@ -280,7 +281,7 @@ func (s *sim) checkState() {
 	lockWait, stuck := false, 0
 	for _, at := range s.run.Steps {
 		if at.State == saga.StepStuck {
-			alerts[machine.Alert{Kind: machine.AlertStuck, Step: at.ID}] = true
+			alerts[machine.Alert{Kind: jobtype.AlertStuck, Step: at.ID}] = true
 			stuck++
 		}
 		in := s.byID[at.ID]
@@ -300,7 +301,7 @@ func (s *sim) checkState() {
 		s.reach("two steps stuck at once")
 	}
 	if s.parked {
-		alerts[machine.Alert{Kind: machine.AlertStuck}] = true
+		alerts[machine.Alert{Kind: jobtype.AlertStuck}] = true
 	}
 	s.check(maps.Equal(alerts, s.alerts), "the open alerts are %v, not %v", s.alerts, alerts)
 	s.check((stuck > 0 || s.parked) == (s.run.Status == saga.Stuck), "the saga is %s with %d steps stuck", s.run.Status, stuck)

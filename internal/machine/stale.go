@@ -7,19 +7,20 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // Stale returns ErrStale if something that bears on a decision has changed since
 // the revision that the operator saw: its step, or the saga's direction.
-func (s *State) Stale(seen int64, action Action, step string, now Instant) error {
+func (s *State) Stale(seen int64, action jobtype.Action, step string, now Instant) error {
 	step = strings.TrimSuffix(step, ":undo")
-	if step == "" || action == Abandon {
+	if step == "" || action == jobtype.Abandon {
 		// With no step named, what was meant depends on which were stuck.
 		choice, err := s.Choose(action, "", now)
 		if err != nil {
 			return s.staleIf(true, seen)
 		}
-		if err := s.staleAsWhole(seen); err != nil || action == Abandon {
+		if err := s.staleAsWhole(seen); err != nil || action == jobtype.Abandon {
 			return err
 		}
 		step = choice.Step

@@ -15,6 +15,7 @@ import (
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/testkit/transcript"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -118,7 +119,7 @@ func (p *player) perform(cmd transcript.Command) {
 		p.state.Damage("a row is missing")
 	case "retry", "mark_done", "mark_not_done", "abandon":
 		p.submit(machine.Resolved{
-			Action: machine.Action(verb), Step: subject, Output: []byte(cmd.Options["output"]),
+			Action: jobtype.Action(verb), Step: subject, Output: []byte(cmd.Options["output"]),
 			Revision: int64(cmd.Number("revision", int(p.state.Revision))), Reason: "checked",
 			Force: cmd.Options["force"] == "yes", Unserved: cmd.Options["unserved"] == "yes",
 			By: machine.Author{Actor: strings.TrimPrefix(cmp.Or(cmd.Options["actor"], "operator"), "none")},
@@ -211,7 +212,7 @@ func (p *player) submit(event machine.Event, withCalls bool) {
 
 func (p *player) choices() {
 	for _, c := range p.state.Choices(p.now) {
-		if c.Action != machine.Abandon {
+		if c.Action != jobtype.Abandon {
 			p.say("%s: %s", words(string(c.Action), c.Step, when(c.NeedsOutput, "(with output)"), when(c.NeedsForce, "(by force)")), c.Effect)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -91,8 +92,8 @@ func (tr *trial) disturb(at point, call saga.Invocation) {
 		}
 		tr.note("the cancel is %s", result)
 		tr.with(func() {
-			tr.mayRollBack = tr.mayRollBack || result != machine.CancelTooLate
-			tr.mustRollBack = tr.mustRollBack || result == machine.CancelAccepted
+			tr.mayRollBack = tr.mayRollBack || result != jobtype.CancelTooLate
+			tr.mustRollBack = tr.mustRollBack || result == jobtype.CancelAccepted
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -36,7 +37,7 @@ func (tr *trial) operate(ctx context.Context, run *saga.Run) error {
 	decision.Step, decision.Revision, decision.By = step.ID, run.Revision, machine.Author{Actor: "sagatest"}
 	tr.withKey(at, func(k *key) {
 		k.repaired = true
-		tr.mayRollBack = tr.mayRollBack || decision.Action == machine.MarkNotDone && !step.Undo && refusable(tr.node(at))
+		tr.mayRollBack = tr.mayRollBack || decision.Action == jobtype.MarkNotDone && !step.Undo && refusable(tr.node(at))
 	})
 	switch _, err := tr.rig.outside.Resolve(ctx, run.ID, decision, true); {
 	case err == nil:
@@ -50,13 +51,13 @@ func (tr *trial) operate(ctx context.Context, run *saga.Run) error {
 func (tr *trial) decide(at point, step saga.StepRun) machine.Resolved {
 	switch truth := tr.keyAt(at); {
 	case tr.node(at).Kind == saga.KindAwait:
-		return machine.Resolved{Action: machine.MarkDone, Output: tr.signals.of(at.step), Reason: "the right signal came by another road"}
+		return machine.Resolved{Action: jobtype.MarkDone, Output: tr.signals.of(at.step), Reason: "the right signal came by another road"}
 	case truth.answer.Outcome == saga.OutcomeDone:
-		return machine.Resolved{Action: machine.MarkDone, Output: truth.answer.Output, Reason: "the effect is there"}
+		return machine.Resolved{Action: jobtype.MarkDone, Output: truth.answer.Output, Reason: "the effect is there"}
 	case step.InDoubt && (!truth.sent || truth.answer.Outcome == saga.OutcomeFailed):
-		return machine.Resolved{Action: machine.MarkNotDone, Reason: "the call had no effect"}
+		return machine.Resolved{Action: jobtype.MarkNotDone, Reason: "the call had no effect"}
 	}
-	return machine.Resolved{Action: machine.Retry, Force: step.InDoubt, Reason: "the service works again"}
+	return machine.Resolved{Action: jobtype.Retry, Force: step.InDoubt, Reason: "the service works again"}
 }
 
 // verdict lists what is wrong with how the saga went, business invariants aside.

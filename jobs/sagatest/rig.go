@@ -16,6 +16,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -71,7 +72,7 @@ func (r *rig) serve(ctx context.Context, described *saga.Plan, maxAttempts int) 
 	cfg := engine.Config{
 		Sagas: []saga.Runnable{r}, Logger: slog.New(slog.DiscardHandler), Timing: engine.Timing{Poll: 20 * time.Millisecond},
 		// Limits are the client's business, so none is met here that it might have raised.
-		Limits:  engine.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Steps: 1 << 20, Items: 1 << 20},
+		Limits:  jobtype.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Steps: 1 << 20, Items: 1 << 20},
 		Observe: r.observe,
 		BeforeCall: func(task *machine.Task) {
 			if tr := r.trialOf(task.Ref); tr != nil {

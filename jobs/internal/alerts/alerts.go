@@ -17,10 +17,11 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // Hook receives raises and clears.
-type Hook func(context.Context, store.Alert) error
+type Hook func(context.Context, jobtype.Alert) error
 
 // Timing is how quickly alerts move. Zero fields take their defaults.
 type Timing struct {
@@ -98,7 +99,7 @@ func (s *service) run(ctx context.Context, host *engine.Host) {
 
 func (s *service) route(ctx context.Context, host *engine.Host) error {
 	for {
-		cleared, more, err := host.Store.RouteAlerts(ctx, s.rules, func(fresh, recent []store.Alert) []store.Alert {
+		cleared, more, err := host.Store.RouteAlerts(ctx, s.rules, func(fresh, recent []jobtype.Alert) []jobtype.Alert {
 			// Before the commit, so that a crash repeats a line rather than loses it.
 			for _, alert := range fresh {
 				host.Logger.LogAttrs(ctx, slog.LevelError, "alert raised", append(about(alert), slog.String("error", alert.Message))...)
@@ -117,7 +118,7 @@ func (s *service) route(ctx context.Context, host *engine.Host) error {
 	}
 }
 
-func about(a store.Alert) []slog.Attr {
+func about(a jobtype.Alert) []slog.Attr {
 	return []slog.Attr{
 		slog.String("kind", string(a.Kind)), slog.String("saga_id", a.SagaID), slog.String("saga", a.Name),
 		slog.Int("version", a.Version), slog.String("step", a.Step), slog.String("code", a.Code),

@@ -13,6 +13,7 @@ import (
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/usercode"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -126,7 +127,7 @@ func (c *courier) deliver(ctx context.Context, job store.NoticeArgs) error {
 
 // call runs the hook and returns however it ends, or fails to. If it gives up on
 // the hook, it calls late when the hook does return.
-func (c *courier) call(alive context.Context, alert store.Alert, late func() error) verdict {
+func (c *courier) call(alive context.Context, alert jobtype.Alert, late func() error) verdict {
 	ctx, cancel := context.WithTimeout(alive, c.timing.Hook)
 	defer cancel()
 	defer context.AfterFunc(c.calls, cancel)()

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 const (
@@ -19,11 +19,11 @@ const (
 // cause is what alerts are grouped by. Without step and code it stands for all
 // of a definition's alerts of that kind.
 type cause struct {
-	kind             machine.AlertKind
+	kind             jobtype.AlertKind
 	name, step, code string
 }
 
-func causeOf(a store.Alert) cause {
+func causeOf(a jobtype.Alert) cause {
 	step, _, _ := strings.Cut(a.Step, ".") // fan-out items count as their step
 	return cause{a.Kind, a.Name, step, a.Code}
 }
@@ -36,7 +36,7 @@ type ledger struct {
 	groups           map[cause]string // the keys of those still open
 }
 
-func (l ledger) add(notice store.Alert) {
+func (l ledger) add(notice jobtype.Alert) {
 	c := causeOf(notice)
 	l.notices[c.widened()]++
 	if !notice.Group {
@@ -48,7 +48,7 @@ func (l ledger) add(notice store.Alert) {
 
 // fold is a store.Router. Notices that cleared a moment ago still count, so that
 // alerts which come and go are bounded like those that stay.
-func fold(fresh, recent []store.Alert) (opened []store.Alert) {
+func fold(fresh, recent []jobtype.Alert) (opened []jobtype.Alert) {
 	l := ledger{map[cause]int{}, map[cause]int{}, map[cause]string{}}
 	for _, notice := range recent {
 		l.add(notice)
@@ -57,7 +57,7 @@ func fold(fresh, recent []store.Alert) (opened []store.Alert) {
 		notice.ClearedAt = time.Time{} // a new notice is open, even if its alert is over
 		c := causeOf(notice)
 		switch {
-		case notice.Kind == machine.AlertUnserved || notice.Kind == store.AlertOutbox: // already one for many
+		case notice.Kind == jobtype.AlertUnserved || notice.Kind == jobtype.AlertOutbox: // already one for many
 		case l.groups[c] != "":
 			notice.Group = true
 		case l.notices[c.widened()] >= noticesPerKind:

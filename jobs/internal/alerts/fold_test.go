@@ -8,15 +8,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
-func stuckAt(step, code string) store.Alert {
-	return store.Alert{Kind: machine.AlertStuck, Name: "pay", Step: step, Code: code}
+func stuckAt(step, code string) jobtype.Alert {
+	return jobtype.Alert{Kind: jobtype.AlertStuck, Name: "pay", Step: step, Code: code}
 }
 
-func many(n int, alert func(i int) store.Alert) (alerts []store.Alert) {
+func many(n int, alert func(i int) jobtype.Alert) (alerts []jobtype.Alert) {
 	for i := range n {
 		alerts = append(alerts, alert(i))
 	}
@@ -24,7 +23,7 @@ func many(n int, alert func(i int) store.Alert) (alerts []store.Alert) {
 }
 
 func TestFanOutItemsFoldAsTheirStep(t *testing.T) {
-	opened := fold(many(10_000, func(i int) store.Alert { return stuckAt(fmt.Sprint("ticket.", i), "in_doubt") }), nil)
+	opened := fold(many(10_000, func(i int) jobtype.Alert { return stuckAt(fmt.Sprint("ticket.", i), "in_doubt") }), nil)
 	require.Len(t, opened, 6)
 	require.Equal(t, []string{"ticket.4", "ticket"}, []string{opened[4].Step, opened[5].Step})
 	require.Equal(t, []bool{false, true}, []bool{opened[4].Group, opened[5].Group})
@@ -33,21 +32,21 @@ func TestFanOutItemsFoldAsTheirStep(t *testing.T) {
 func TestAlertsThatAreAlreadyOverFoldLikeAnyOthers(t *testing.T) {
 	over := stuckAt("capture", "in_doubt")
 	over.ClearedAt = time.Unix(1, 0)
-	require.Len(t, fold(many(100, func(int) store.Alert { return over }), nil), 6)
+	require.Len(t, fold(many(100, func(int) jobtype.Alert { return over }), nil), 6)
 }
 
 func TestACodeForEverySagaStillFolds(t *testing.T) {
-	opened := fold(many(10_000, func(i int) store.Alert { return stuckAt("capture", fmt.Sprint("order-", i)) }), nil)
+	opened := fold(many(10_000, func(i int) jobtype.Alert { return stuckAt("capture", fmt.Sprint("order-", i)) }), nil)
 	require.Len(t, opened, 26)
 	require.True(t, opened[25].Group)
 	require.Empty(t, opened[25].Step+opened[25].Code)
 }
 
 func TestAnotherCauseIsNotHiddenByAGroup(t *testing.T) {
-	recent := fold(many(100, func(int) store.Alert { return stuckAt("capture", "in_doubt") }), nil)
-	others := []store.Alert{stuckAt("ship", "in_doubt"), stuckAt("capture", "broken"), stuckAt("capture", "in_doubt"), stuckAt("capture", "in_doubt")}
-	others[2].Name, others[3].Kind = "refund", machine.AlertOverdue
-	others = append(others, many(30, func(i int) store.Alert { return store.Alert{Kind: machine.AlertUnserved, Name: "pay", Version: i} })...)
+	recent := fold(many(100, func(int) jobtype.Alert { return stuckAt("capture", "in_doubt") }), nil)
+	others := []jobtype.Alert{stuckAt("ship", "in_doubt"), stuckAt("capture", "broken"), stuckAt("capture", "in_doubt"), stuckAt("capture", "in_doubt")}
+	others[2].Name, others[3].Kind = "refund", jobtype.AlertOverdue
+	others = append(others, many(30, func(i int) jobtype.Alert { return jobtype.Alert{Kind: jobtype.AlertUnserved, Name: "pay", Version: i} })...)
 	opened := fold(others, recent)
 	require.Len(t, opened, len(others))
 	for _, notice := range opened {
@@ -58,13 +57,13 @@ func TestAnotherCauseIsNotHiddenByAGroup(t *testing.T) {
 func TestEveryAlertGetsAnOpenNoticeThatDescribesIt(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		var notices []store.Alert
+		var notices []jobtype.Alert
 		for range 10 {
-			fresh := many(random.IntN(40), func(int) store.Alert {
+			fresh := many(random.IntN(40), func(int) jobtype.Alert {
 				return stuckAt(fmt.Sprint("step", random.IntN(2)), fmt.Sprint(random.IntN(1+int(seed%8))))
 			})
 			notices = append(notices, fold(fresh, notices)...)
-			byKey, used := map[string]store.Alert{}, map[string]bool{}
+			byKey, used := map[string]jobtype.Alert{}, map[string]bool{}
 			for _, notice := range notices {
 				byKey[notice.Key] = notice
 			}

@@ -13,6 +13,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -60,7 +61,7 @@ func takeTurn(ctx context.Context, host *engine.Host, id int64) error {
 		return err
 	}
 	ctx = engine.WithAuthor(ctx, machine.Author{Actor: turn.Actor, Via: fmt.Sprint("bulk ", id)})
-	items, troubles := make([]store.BulkItem, len(stories)), make([]error, len(stories))
+	items, troubles := make([]jobtype.BulkItem, len(stories)), make([]error, len(stories))
 	var acting sync.WaitGroup
 	for i, story := range stories {
 		acting.Go(func() {
@@ -68,13 +69,13 @@ func takeTurn(ctx context.Context, host *engine.Host, id int64) error {
 			if err != nil {
 				message = payload.Clean(err.Error())
 			}
-			if items[i] = (store.BulkItem{SagaID: turn.SagaIDs[i], Result: ResultOf(err), Message: message}); items[i].Result == "" {
+			if items[i] = (jobtype.BulkItem{SagaID: turn.SagaIDs[i], Result: ResultOf(err), Message: message}); items[i].Result == "" {
 				troubles[i] = err
 			}
 		})
 	}
 	acting.Wait()
-	items = slices.DeleteFunc(items, func(item store.BulkItem) bool { return item.Result == "" })
+	items = slices.DeleteFunc(items, func(item jobtype.BulkItem) bool { return item.Result == "" })
 	return errors.Join(cmp.Or(troubles...), host.Store.RecordBulk(ctx, id, items))
 }
 
@@ -97,9 +98,9 @@ func act(ctx context.Context, e *engine.Engine, turn *store.BulkTurn, story *eng
 	switch result, err := e.Cancel(ctx, story.Run.ID, &revision, turn.Reason); {
 	case err != nil:
 		return "", err
-	case result == machine.CancelTooLate:
+	case result == jobtype.CancelTooLate:
 		return "", errPastPivot
-	case result == machine.CancelPending:
+	case result == jobtype.CancelPending:
 		return "The pivot has been sent, or may have been before a restore, so the saga rolls back only if that had no effect.", nil
 	}
 	return "", nil

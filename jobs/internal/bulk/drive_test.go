@@ -10,6 +10,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -27,7 +28,7 @@ func TestASagaThatChangesBetweenBeingReadAndActedOnIsStale(t *testing.T) {
 	_, err = e.Cancel(ctx, run.ID, nil, "meanwhile")
 	require.NoError(t, err)
 
-	for _, action := range []string{Cancel, string(machine.Abandon)} {
+	for _, action := range []string{Cancel, string(jobtype.Abandon)} {
 		_, err = act(ctx, e, &store.BulkTurn{Action: action, Reason: "in bulk"}, story, run.Revision)
 		require.Equal(t, Stale, ResultOf(err), action)
 	}

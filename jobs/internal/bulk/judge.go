@@ -9,6 +9,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -47,45 +48,45 @@ var errPastPivot = fmt.Errorf("%w: the saga is past its point of no return, so i
 // Judge says what action would do to a saga that was seen at revision, or why it
 // would not. Of several stuck steps it picks the one that was in the saga's cause
 // then, which is the one that lists and groups showed.
-func Judge(story *engine.Story, revision int64, action string) (machine.Choice, error) {
+func Judge(story *engine.Story, revision int64, action string) (jobtype.Choice, error) {
 	if story == nil {
-		return machine.Choice{}, fmt.Errorf("%w: the saga does not exist, has been pruned, or has a plan that this build cannot read", machine.ErrNotFound)
+		return jobtype.Choice{}, fmt.Errorf("%w: the saga does not exist, has been pruned, or has a plan that this build cannot read", machine.ErrNotFound)
 	}
 	choice, err := choose(story.AsOf(revision), action)
 	if action == Cancel {
-		choice.Action = machine.Abandon // both are about the whole saga
+		choice.Action = jobtype.Abandon // both are about the whole saga
 	}
 	if story.Stale(revision, choice) {
-		return machine.Choice{}, fmt.Errorf("%w: it was seen at revision %d, and is now %s at revision %d", machine.ErrStale, revision, story.Run.Status, story.Run.Revision)
+		return jobtype.Choice{}, fmt.Errorf("%w: it was seen at revision %d, and is now %s at revision %d", machine.ErrStale, revision, story.Run.Status, story.Run.Revision)
 	}
 	return choice, err
 }
 
-func choose(story *engine.Story, action string) (machine.Choice, error) {
+func choose(story *engine.Story, action string) (jobtype.Choice, error) {
 	switch run := story.Run; {
 	case run.Status.Finished():
-		return machine.Choice{}, fmt.Errorf("%w: the saga is already %s", machine.ErrInvalid, run.Status)
+		return jobtype.Choice{}, fmt.Errorf("%w: the saga is already %s", machine.ErrInvalid, run.Status)
 	case action == Cancel && run.PastPivot:
-		return machine.Choice{}, errPastPivot
+		return jobtype.Choice{}, errPastPivot
 	case action == Cancel:
-		return machine.Choice{Effect: "Rolls the saga back. If its pivot has been sent, it does so only if that turns out to have had no effect."}, nil
+		return jobtype.Choice{Effect: "Rolls the saga back. If its pivot has been sent, it does so only if that turns out to have had no effect."}, nil
 	}
-	choices := candidates(story, machine.Action(strings.TrimPrefix(action, "force_")))
+	choices := candidates(story, jobtype.Action(strings.TrimPrefix(action, "force_")))
 	switch {
 	case len(choices) == 0:
-		return machine.Choice{}, fmt.Errorf("%w: %s is not possible for this %s saga now", machine.ErrInvalid, action, story.Run.Status)
+		return jobtype.Choice{}, fmt.Errorf("%w: %s is not possible for this %s saga now", machine.ErrInvalid, action, story.Run.Status)
 	case choices[0].NeedsForce && action != ForceRetry:
 		return choices[0], fmt.Errorf("%w: %s", machine.ErrForce, choices[0].Effect)
 	}
 	return choices[0], nil
 }
 
-func candidates(story *engine.Story, action machine.Action) []machine.Choice {
+func candidates(story *engine.Story, action jobtype.Action) []jobtype.Choice {
 	var shown string
-	if story.Run.Status == saga.Stuck && action != machine.Abandon {
+	if story.Run.Status == saga.Stuck && action != jobtype.Abandon {
 		shown = strings.TrimSuffix(story.Run.Cause.Step, ":undo")
 	}
 	// A saga that is parked as a whole has no choice under its cause's step.
-	narrow := shown != "" && slices.ContainsFunc(story.Choices, func(c machine.Choice) bool { return c.Step == shown })
-	return slices.DeleteFunc(slices.Clone(story.Choices), func(c machine.Choice) bool { return c.Action != action || narrow && c.Step != shown })
+	narrow := shown != "" && slices.ContainsFunc(story.Choices, func(c jobtype.Choice) bool { return c.Step == shown })
+	return slices.DeleteFunc(slices.Clone(story.Choices), func(c jobtype.Choice) bool { return c.Action != action || narrow && c.Step != shown })
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -36,7 +37,7 @@ func (e *Engine) withReason(ctx context.Context, id, reason string, event func(r
 
 // Cancel rolls a saga back if it is not too late. If seen is set, the saga must
 // still be at that revision.
-func (e *Engine) Cancel(ctx context.Context, id string, seen *int64, reason string) (machine.CancelResult, error) {
+func (e *Engine) Cancel(ctx context.Context, id string, seen *int64, reason string) (jobtype.CancelResult, error) {
 	reply, err := e.withReason(ctx, id, reason, func(reason string) machine.Event {
 		return machine.Cancelled{Reason: reason, By: Named(ctx), Seen: seen}
 	})
@@ -57,7 +58,7 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 	type target struct {
 		def     *definition
 		stale   error
-		choice  machine.Choice
+		choice  jobtype.Choice
 		secrets *payload.Scrubber
 	}
 	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target {
@@ -70,7 +71,7 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 	case err != nil:
 	case at.stale != nil:
 		err = at.stale
-	case decision.Action == machine.Abandon:
+	case decision.Action == jobtype.Abandon:
 		var served bool
 		wr, done := e.borrow()
 		served, err = wr.db.Served(ctx, at.def.queue, e.cfg.Timing.Lease)

@@ -15,6 +15,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -25,7 +26,7 @@ type definition struct {
 	revision int64
 	queue    string
 	// limits are this process's if it has the code, and otherwise the workers'.
-	limits Limits
+	limits jobtype.Limits
 	code   saga.Runnable
 	// own is the plan as the code has it, and wider means that plan has more fields.
 	own   *plan.Plan
@@ -49,7 +50,7 @@ type versionKey struct {
 type catalog struct {
 	own    map[versionKey]*definition
 	sorted []*definition
-	limits Limits
+	limits jobtype.Limits
 	stored sync.Map
 	// only holds the sole version of each saga that has no other.
 	only sync.Map
@@ -58,7 +59,7 @@ type catalog struct {
 // storedFor is how long a stored plan is trusted. A deploy may change its policies.
 const storedFor = 2 * time.Second
 
-func newCatalog(sagas []saga.Runnable, limits Limits) (*catalog, error) {
+func newCatalog(sagas []saga.Runnable, limits jobtype.Limits) (*catalog, error) {
 	c := &catalog{own: map[versionKey]*definition{}, limits: limits}
 	var mistakes []error
 	for i, code := range sagas {
@@ -227,6 +228,6 @@ func unknownSaga(ctx context.Context, db *store.Store, conn store.Conn, key vers
 }
 
 // KnownLimits returns the limits on the sagas of a plan that this engine has given out.
-func (e *Engine) KnownLimits(p *saga.Plan) Limits {
+func (e *Engine) KnownLimits(p *saga.Plan) jobtype.Limits {
 	return e.catalog.known(versionKey{p.Name, p.Version}).limits
 }

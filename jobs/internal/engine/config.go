@@ -12,6 +12,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -26,7 +27,7 @@ type Config struct {
 	Retention      time.Duration
 	AuditRetention time.Duration
 	OverdueAfter   time.Duration
-	Limits         Limits
+	Limits         jobtype.Limits
 
 	Timing     Timing
 	Gate       Gate
@@ -37,9 +38,6 @@ type Config struct {
 
 	choseRetention, choseAuditRetention bool
 }
-
-// Limits is jobs.Limits.
-type Limits struct{ Input, Output, Signal, Ref, Steps, Items int }
 
 // Timing is how quickly a started engine notices things.
 type Timing struct {
@@ -60,7 +58,7 @@ func (c Config) withDefaults() Config {
 	c.AuditRetention = cmp.Or(c.AuditRetention, 365*24*time.Hour)
 	c.OverdueAfter = cmp.Or(c.OverdueAfter, time.Hour)
 	l, t := c.Limits, c.Timing
-	c.Limits = Limits{
+	c.Limits = jobtype.Limits{
 		Input: cmp.Or(l.Input, 1<<20), Output: cmp.Or(l.Output, 1<<20), Signal: cmp.Or(l.Signal, 1<<20),
 		Ref: cmp.Or(l.Ref, 255), Steps: cmp.Or(l.Steps, 200), Items: cmp.Or(l.Items, 10_000),
 	}

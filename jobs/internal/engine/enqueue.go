@@ -14,6 +14,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/tracing"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -22,18 +23,6 @@ type insertion struct {
 	store.NewSaga
 	def *definition
 }
-
-// RequestError says which of many requests was refused.
-type RequestError struct {
-	// Index counts from 0.
-	Index int
-	Err   error
-}
-
-func (e *RequestError) Error() string {
-	return fmt.Sprintf("request %d: %v; none of the requests was enqueued", e.Index, e.Err)
-}
-func (e *RequestError) Unwrap() error { return e.Err }
 
 func (e *Engine) checkRequest(ctx context.Context, db *store.Store, conn store.Conn, req saga.Request) (insertion, error) {
 	def, err := e.catalog.find(ctx, db, conn, req.Name, req.Version)
@@ -209,7 +198,7 @@ func (e *Engine) EnqueueIn(ctx context.Context, conn store.Conn, req saga.Reques
 }
 
 func one(runs []*saga.Run, err error) (*saga.Run, error) {
-	if refused, ok := err.(*RequestError); ok { //nolint:errorlint // only this package's own wrapper is taken off
+	if refused, ok := err.(*jobtype.RequestError); ok { //nolint:errorlint // only this package's own wrapper is taken off
 		err = refused.Err
 	}
 	if len(runs) == 0 {
@@ -233,7 +222,7 @@ func (e *Engine) EnqueueMany(ctx context.Context, conn store.Conn, reqs []saga.R
 	for i, req := range reqs {
 		req.Version = cmp.Or(req.Version, chosen[req.Name])
 		if batch[i], err = e.checkRequest(ctx, db, reader, req); err != nil {
-			return nil, &RequestError{i, err}
+			return nil, &jobtype.RequestError{Index: i, Err: err}
 		}
 		if reqs[i].Version == 0 {
 			chosen[req.Name] = batch[i].Version
@@ -255,7 +244,7 @@ func (e *Engine) EnqueueMany(ctx context.Context, conn store.Conn, reqs []saga.R
 			err = cmp.Or(db.Flush(ctx, reader), err)
 		}
 	}
-	if _, conflict := err.(*RequestError); err != nil && !conflict { //nolint:errorlint // a wrapped one could not be taken back
+	if _, conflict := err.(*jobtype.RequestError); err != nil && !conflict { //nolint:errorlint // a wrapped one could not be taken back
 		return nil, err
 	}
 	return runs, err
@@ -290,7 +279,7 @@ func (e *Engine) enqueueChecked(ctx context.Context, conn store.Conn, batch []in
 			if runs[i] = run; !batch[i].repeats(state) {
 				clear(runs)
 				runs[i] = run
-				return runs, &RequestError{i, fmt.Errorf("%w: the ref %q already names saga %s with other input; use a new ref", machine.ErrConflict, run.Ref, run.ID)}
+				return runs, &jobtype.RequestError{Index: i, Err: fmt.Errorf("%w: the ref %q already names saga %s with other input; use a new ref", machine.ErrConflict, run.Ref, run.ID)}
 			}
 		}
 		// A gap is a saga that was pruned between the insert and the read.

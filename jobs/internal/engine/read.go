@@ -11,6 +11,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -120,7 +121,7 @@ type Story struct {
 	Run     *saga.Run
 	Plan    *saga.Plan
 	Rows    []machine.Row
-	Choices []machine.Choice
+	Choices []jobtype.Choice
 	Now     machine.Instant
 	Damaged bool
 

@@ -1,6 +1,9 @@
 package engine
 
-import "github.com/oxbow/oxbow/internal/machine"
+import (
+	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/jobtype"
+)
 
 // AsOf returns the story that an operator saw at an earlier revision.
 func (s *Story) AsOf(revision int64) *Story {
@@ -18,6 +21,6 @@ func (s *Story) AsOf(revision int64) *Story {
 }
 
 // Stale reports whether something that bears on a choice has changed since a revision.
-func (s *Story) Stale(revision int64, choice machine.Choice) bool {
+func (s *Story) Stale(revision int64, choice jobtype.Choice) bool {
 	return s.state.Stale(revision, choice.Action, choice.Step, s.Now) != nil
 }
