@@ -14,8 +14,8 @@ import (
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/input"
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
 	"github.com/oxbow/oxbow/db/outbox"
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 // app is what every command shares. Results go to out, and all else to errs.

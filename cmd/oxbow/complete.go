@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 func complete(cmd *cobra.Command, flag string, with cobra.CompletionFunc) {

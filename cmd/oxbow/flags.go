@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 // checkFlags refuses an empty value: an unset variable in a script must neither

@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
-	"github.com/oxbow/oxbow/internal/console"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 func main() {

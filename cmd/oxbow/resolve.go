@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 var errRevisionWithoutSaga = usage("--revision is for one saga, and SAGA is missing")

@@ -11,9 +11,9 @@ import (
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/view"
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 func (a *app) list() *cobra.Command {

@@ -17,9 +17,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/input"
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/web"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 const usualAddress = "127.0.0.1:8080"

@@ -10,9 +10,9 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 func (s *server) list(c echo.Context) error {

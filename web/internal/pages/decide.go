@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 

@@ -10,10 +10,10 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/diagram"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )

@@ -10,8 +10,8 @@ import "github.com/a-h/templ"
 import templruntime "github.com/a-h/templ/runtime"
 
 import (
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 

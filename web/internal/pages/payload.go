@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 // A blank is one plain member of a payload, asked for without JSON.

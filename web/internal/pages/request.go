@@ -9,8 +9,8 @@ import (
 
 	"github.com/labstack/echo/v4"
 
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 

@@ -12,9 +12,9 @@ import templruntime "github.com/a-h/templ/runtime"
 import (
 	"fmt"
 
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/oxbow/oxbow/internal/console"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
 	"github.com/oxbow/oxbow/db/outbox"
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 // Stats is the overview.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
-	"github.com/oxbow/oxbow/internal/console"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 // Sagas lists sagas.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/oxbow/oxbow/internal/console"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 func TestRefsThatLookAlikeAreSpelledApart(t *testing.T) {

@@ -1,5 +1,3 @@
-// Package console holds what the dashboard, the JSON API and the CLI share:
-// hiding secrets, putting a saga into plain words, and reading what people type.
 package console
 
 import (
