@@ -18,7 +18,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/db/internal/durable"
-	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/schema"
 	"github.com/oxbow/oxbow/internal/tracing"
 )
@@ -156,7 +155,7 @@ func (e *Event) check(maxPayload int) error {
 		return fmt.Errorf("its headers hold %d bytes, over the limit of %d; move the data to the payload", size, maxHeaders)
 	case len(e.Payload) > maxPayload:
 		return fmt.Errorf("its payload holds %d bytes, over the limit of %d; send a reference instead, or raise Config.MaxPayload", len(e.Payload), maxPayload)
-	case payload.CheckSyntax(e.Payload) != nil:
+	case !json.Valid(e.Payload) || !utf8.Valid(e.Payload):
 		return errors.New("its payload is not JSON in UTF-8; make it with json.Marshal")
 	}
 	return nil
