@@ -47,8 +47,7 @@ func TestAnAcceptedActionAndUndoAreSettledByTheirUUIDs(t *testing.T) {
 
 	action := <-uuids
 	require.EqualValues(t, 4, uuid.MustParse(action).Version())
-	run := ct.Until(t, client, id, "it waits", func(run *saga.Run) bool { return run.Steps[0].InDoubt })
-	require.Greater(t, run.Steps[0].NextAt.Sub(run.UpdatedAt), 22*time.Hour)
+	ct.Until(t, client, id, "three rechecks pass", func(run *saga.Run) bool { return run.Revision > 3 })
 	require.ErrorIs(t, webhooks.Settle(t.Context(), action[:24]+"000000000000", "held", nil), jobs.ErrNotFound)
 	require.NoError(t, webhooks.Settle(t.Context(), strings.ToUpper(action), "held", nil))
 

@@ -139,6 +139,9 @@ func withDefaults(node PlanNode) PlanNode {
 	node.KeyTTL = cmp.Or(node.KeyTTL, defaultKeyTTL)
 	node.Retry = node.Retry.withDefaults()
 	if node.Kind == KindCompensatable {
+		if node.Retry.MaxAttempts == 1 { // a service that cannot tell a repeated action cannot tell a repeated undo
+			node.UndoRetry.MaxAttempts = cmp.Or(node.UndoRetry.MaxAttempts, 1)
+		}
 		node.UndoRetry = node.UndoRetry.withDefaults()
 	}
 	return node

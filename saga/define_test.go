@@ -151,3 +151,13 @@ func TestInputTypesAreInferredAndWrongOnesDoNotCompile(t *testing.T) {
 	}
 	require.Equal(t, 3, strings.Count(string(output), "main.go:"), string(output))
 }
+
+func TestTheUndoOfAnOnlyAttemptIsOneTooUnlessToldOtherwise(t *testing.T) {
+	once := saga.Policy{MaxAttempts: 1}
+	plan := planOf(t, of(hold("a").Retry(once), hold("b").Retry(once).UndoRetry(saga.Policy{MaxAttempts: 5}), hold("c")))
+	var attempts []int
+	for step := range plan.Steps() {
+		attempts = append(attempts, step.UndoRetry.MaxAttempts)
+	}
+	require.Equal(t, []int{1, 5, 20}, attempts)
+}

@@ -49,7 +49,7 @@ func FailCode(code string, err error) error {
 
 // Unconfirmed is [FailCode] for a refusal that may speak for this attempt alone,
 // as "already captured" does. On a step in doubt it counts only once the step's
-// probe has found nothing. With no probe, and for an undo, it is then unknown.
+// probe has found nothing, and the unanswered attempt has had time to land. With no probe, and for an undo, it is then unknown.
 func Unconfirmed(code string, err error) error {
 	return &marked{err: orText(err, "refused"), outcome: OutcomeUnknown, code: cmp.Or(code, CodeRefused), unconfirmed: true}
 }

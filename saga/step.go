@@ -75,7 +75,7 @@ func (s Step[In, Out]) Deadline(d time.Duration) *Step[In, Out] { s.plan.Deadlin
 // Retry sets the action's policy.
 func (s Step[In, Out]) Retry(p Policy) *Step[In, Out] { s.plan.Retry = p; return &s }
 
-// UndoRetry sets the undo's policy.
+// UndoRetry sets the undo's policy. Its MaxAttempts defaults to 1 if the action's is 1.
 func (s Step[In, Out]) UndoRetry(p Policy) *Step[In, Out] { s.plan.UndoRetry = p; return &s }
 
 // KeyTTL says how long the service remembers a key. Past it, a call in doubt is

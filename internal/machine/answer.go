@@ -2,13 +2,15 @@ package machine
 
 import (
 	"cmp"
+	"time"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
 func (e Answered) apply(m *move) error {
-	if e.Unconfirmed && m.takesUnconfirmed(e) {
-		e.Outcome = saga.OutcomeFailed
+	if e.Unconfirmed {
+		e.Outcome, e.Wait = m.weighUnconfirmed(e)
 	}
 	if e.definite() {
 		// A deadline that passed during the call is judged with the call in flight.
@@ -29,14 +31,27 @@ func (e Answered) apply(m *move) error {
 	return nil
 }
 
-// takesUnconfirmed reports whether a refusal of one attempt can pass for a Fail:
-// there is no other attempt to fear, or the probe will be asked about it.
-func (m *move) takesUnconfirmed(e Answered) bool {
+// leastSettling is the least time that a service gets to finish an unanswered attempt.
+const leastSettling = 10 * time.Second
+
+// weighUnconfirmed says what a refusal of one attempt amounts to. It is a Fail if
+// there is no other attempt to fear, or the probe will be asked about it. But an
+// attempt that is still running may be the very reason for the refusal, and
+// invisible to the probe, so it first gets its timeout over again.
+func (m *move) weighUnconfirmed(e Answered) (saga.Outcome, time.Duration) {
 	r := m.records[e.Step]
-	if r == nil || e.Op == saga.OpProbe || !r.awaits(e.Op.IsUndo()) {
-		return false
+	switch {
+	case r == nil || e.Op == saga.OpProbe || !r.awaits(e.Op.IsUndo()):
+	case !r.inDoubt():
+		return saga.OutcomeFailed, e.Wait
+	case e.Op == saga.OpDo && m.node(r).Probe:
+		timeout := m.node(r).Timeout
+		if settled := r.LastSent.Add(timeout + max(timeout, leastSettling)); settled > e.Started {
+			return saga.OutcomeNoEffect, max(e.Wait, settled.Sub(m.Now))
+		}
+		return saga.OutcomeFailed, e.Wait
 	}
-	return !r.inDoubt() || e.Op == saga.OpDo && m.node(r).Probe
+	return e.Outcome, e.Wait
 }
 
 func (e Answered) definite() bool {
@@ -134,9 +149,10 @@ func (m *move) refused(r *Record, e Answered, askProbe bool) {
 }
 
 // failRefused takes a service's final refusal. That holds after a restore too, and
-// proves that no later step ran, but says nothing of other branches.
+// proves that no later step ran. It says nothing of other branches, and a read
+// may have answered otherwise before.
 func (m *move) failRefused(r *Record, code, message string) {
-	if !m.node(r).InBranch || !m.balk(r, code, message) {
+	if n := m.node(r); !n.InBranch && n.Role != plan.Kept || !m.balk(r, code, message) {
 		m.fail(r, code, message)
 	}
 }

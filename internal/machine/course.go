@@ -15,12 +15,13 @@ const probeHolds = 10 * time.Minute
 type course uint8
 
 const (
-	proceed   course = iota // to a stage
-	dropped                 // the saga no longer wants it
-	withheld                // it waits for an operator, as a rollback does
-	exhausted               // its attempts or time are gone
-	forgotten               // its service may have forgotten the key
-	awaited                 // its service has accepted the call
+	proceed    course = iota // to a stage
+	dropped                  // the saga no longer wants it
+	withheld                 // it waits for an operator, as a rollback does
+	exhausted                // its attempts or time are gone
+	rechoosing               // it would choose what the history that a restore lost may have chosen otherwise
+	forgotten                // its service may have forgotten the key
+	awaited                  // its service has accepted the call
 )
 
 // course says what should become of r now. Both scheduling a job and running one
@@ -35,6 +36,8 @@ func (s *State) course(r *Record, now Instant) (course, Stage) {
 		return withheld, Idle
 	case r.calls():
 		return s.callCourse(r, now)
+	case (r.Stage == Deciding || r.Stage == Listing) && s.unsure() && r.Restore != s.head.Restore:
+		return rechoosing, Idle
 	case r.Spent >= s.policy(r).MaxAttempts:
 		return exhausted, Idle
 	}
@@ -69,6 +72,9 @@ func (m *move) schedule(r *Record, due Instant) {
 		m.drop(r)
 	case course == exhausted:
 		m.giveUp(r)
+	case course == rechoosing:
+		r.Restore = m.head.Restore // so that a retry goes through
+		m.stick(r, saga.CodeRestored, "the step would decide its condition or list, but the database was restored and the saga may have decided otherwise already; check the services for the steps that depend on it")
 	case course == forgotten:
 		m.stick(r, saga.CodeKeyExpired, fmt.Sprintf(
 			"the call is in doubt and was first sent over %v ago, so the service may have forgotten its key", m.node(r).KeyTTL))
@@ -76,7 +82,8 @@ func (m *move) schedule(r *Record, due Instant) {
 		m.awaitVerdict(r)
 	default:
 		if course == awaited {
-			due = m.keyExpires(r)
+			// It looks again, ever less often, in case a deploy has brought a probe.
+			due = min(m.keyExpires(r), m.Now.Add(max(r.Recheck, m.Now.Sub(r.LastSent))))
 		}
 		if deadline := m.stepDeadline(r); deadline > m.Now {
 			due = min(due, deadline)

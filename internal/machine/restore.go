@@ -9,7 +9,7 @@ import (
 
 // A saga that was unfinished when the database was restored may have gone on in
 // the part of its history that was lost. Until an operator says otherwise, each
-// of its calls is in doubt from the start, and it does not turn back.
+// of its calls is in doubt from the start, and it neither turns back nor chooses.
 
 // Restore is one that an operator has yet to declare harmless.
 type Restore struct {

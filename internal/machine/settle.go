@@ -3,6 +3,7 @@ package machine
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
@@ -21,7 +22,7 @@ func (e Settled) apply(m *move) error {
 		return fmt.Errorf("%w: no call has been sent under that key; check the key", ErrNotFound)
 	}
 	m.watchClock()
-	logged := len(m.row.Entries)
+	logged, refusal := len(m.row.Entries), answer.digest(EntrySettled)^crc32.ChecksumIEEE([]byte("said "+e.Message))
 	switch done := e.Outcome == saga.OutcomeDone; {
 	case !r.awaits(e.Undo):
 		m.afterwards(r, answer, EntrySettled)
@@ -32,9 +33,13 @@ func (e Settled) apply(m *move) error {
 		m.complete(r, e.Output)
 	case r.Stage == Overruled || !m.mayFail(r) && m.inFlight(r):
 		// Where a Fail is not final, the attempt in flight may still take effect.
+		m.remember(r, refusal)
 		m.note(r, answer, EntrySettled)
 	case !r.inDoubt() && !m.mayFail(r):
 		// Nothing is in doubt, so this repeats a refusal already taken.
+		m.remember(r, refusal)
+	case !m.mayFail(r) && !m.remember(r, refusal):
+		// It may be the refusal of an earlier attempt again, and this attempt may yet take effect.
 	default:
 		m.seize(r)
 		m.log(answer.entry(EntrySettled, 0))

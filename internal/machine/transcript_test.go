@@ -180,6 +180,9 @@ func (p *player) answer(c *call, cmd transcript.Command) machine.Answered {
 	require.NotEmpty(p.t, cmd.Word(2), "%s needs an outcome", c.StepID)
 	event := c.Answer(answerOf(cmd, string(c.StepID)), c.job.claimed, c.started)
 	event.Interrupted, event.Free, event.Accepted = cmd.Has("interrupted"), cmd.Has("free"), cmd.Has("accepted")
+	if event.Unconfirmed = cmd.Has("unconfirmed"); event.Unconfirmed {
+		event.Code = saga.CodeRefused
+	}
 	if c.Op == saga.OpLocks {
 		event.Locks = []saga.Lock{{Key: "seat", Token: 7, ExpiresAt: p.now.Add(p.state.Plan.LockTTL).Time()}}
 	}

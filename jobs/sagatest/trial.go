@@ -105,14 +105,14 @@ func (tr *trial) later(ready func(*saga.Run) bool, do func(context.Context)) {
 
 // play returns the saga at its ending or, after a problem, as it last stood.
 func (tr *trial) play(parent context.Context, patience time.Duration) *saga.Run {
-	ctx, cancel := context.WithTimeout(parent, patience)
-	defer cancel()
 	tr.rig.trial.Store(tr)
-	run, err := tr.rig.outside.Enqueue(ctx, tr.request)
+	run, err := tr.rig.outside.Enqueue(parent, tr.request)
 	if err != nil {
 		tr.fail("enqueuing the saga: %v", err)
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(parent, patience)
+	defer cancel()
 	for done := false; !done && err == nil; {
 		time.Sleep(pollInterval)
 		done, err = tr.tend(ctx, run)

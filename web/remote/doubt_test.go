@@ -76,7 +76,7 @@ func TestARefusalInDoubtNeedsProof(t *testing.T) {
 			url := lostThen(t, &sends, row.status, "Idempotent-Replayed", row.replayed)
 			step := saga.Pivot("capture", remote.Action[struct{}](remote.NewClient(row.cfg), post(url))).Retry(quickly)
 			if row.probe != nil {
-				step = step.Probe(func(context.Context, saga.Call[Order]) (*struct{}, error) { return row.probe(sends.Load()), nil })
+				step = step.Timeout(5 * time.Second).Probe(func(context.Context, saga.Call[Order]) (*struct{}, error) { return row.probe(sends.Load()), nil })
 			}
 			if run := runSaga(t, row.want, step); row.code != "" {
 				require.Equal(t, row.code, run.Cause.Code)
