@@ -133,3 +133,33 @@ func TestAnUpgradeThatRunsOutOfTimeNamesWhoHeldItUp(t *testing.T) {
 	})
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 }
+
+func TestAnEnqueueThatWaitsForAMigrationSucceedsAfterIt(t *testing.T) {
+	t.Parallel()
+	pool, ctx := firstRelease(t), t.Context()
+	for _, script := range laterScripts(t) {
+		// A new connection has yet to compile the function, and a used one is inside it when it waits.
+		used, fresh := pgtest.Connect(t, pool.Config().ConnString()), pgtest.Connect(t, pool.Config().ConnString())
+		enqueue := func(pool *pgxpool.Pool, function string) error {
+			_, err := pool.Exec(ctx, `SELECT oxbow.`+function+`('order', gen_random_uuid()::text, '"x"')`)
+			return err
+		}
+		require.NoError(t, enqueue(used, "enqueue"))
+		done := make(chan error, 3)
+		require.NoError(t, pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
+			_, err := tx.Exec(ctx, script.SQL)
+			go func() { done <- enqueue(used, "enqueue") }()
+			go func() { done <- enqueue(fresh, "enqueue") }()
+			go func() { done <- enqueue(fresh, "enqueue_or_raise") }()
+			pgtest.Eventually(t, "each to end or wait", func() bool {
+				return len(done)+one[int](t, pool, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`) >= cap(done)
+			})
+			return err
+		}))
+		for range cap(done) {
+			require.NoError(t, <-done, script.Name)
+		}
+		used.Close()
+		fresh.Close()
+	}
+}

@@ -212,4 +212,15 @@ BEGIN
     END LOOP;
 END
 $$;
-DROP FUNCTION {{schema}}.enqueue(text, text, jsonb, integer, timestamptz);
+
+-- Dropping the old one would fail the calls that are waiting for this migration's
+-- locks. It steps aside, and hands them on.
+ALTER FUNCTION {{schema}}.enqueue(text, text, jsonb, integer, timestamptz) RENAME TO retired_enqueue;
+CREATE OR REPLACE FUNCTION {{schema}}.retired_enqueue(
+    name text, ref text, input jsonb, version integer DEFAULT NULL, start_at timestamptz DEFAULT NULL,
+    OUT id uuid, OUT created boolean, OUT error text
+) LANGUAGE plpgsql AS $$
+BEGIN
+    SELECT e.* INTO id, created, error FROM {{schema}}.enqueue(name, ref, input, version, start_at) e;
+END
+$$;
