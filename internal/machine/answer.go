@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -144,22 +143,13 @@ func (m *move) refused(r *Record, e Answered, askProbe bool) {
 		r.LastLook = false
 		m.schedule(r, m.Now)
 	default:
-		m.failRefused(r, e.Code, e.Message)
-	}
-}
-
-// failRefused takes a service's final refusal. That holds after a restore too, and
-// proves that no later step ran. It says nothing of other branches, and a read
-// may have answered otherwise before.
-func (m *move) failRefused(r *Record, code, message string) {
-	if n := m.node(r); !n.InBranch && n.Role != plan.Kept || !m.balk(r, code, message) {
-		m.fail(r, code, message)
+		m.failUnlessUnsure(r, e.Code, e.Message)
 	}
 }
 
 func (m *move) foundNothing(r *Record, e Answered) {
 	if r.Doubt == Refused {
-		m.failRefused(r, r.Refusal.Code, r.Refusal.Message)
+		m.failUnlessUnsure(r, r.Refusal.Code, r.Refusal.Message)
 		return
 	}
 	r.permitByProbe(e.Started)

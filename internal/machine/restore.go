@@ -147,3 +147,11 @@ func (m *move) balk(r *Record, code, message string) bool {
 	m.stick(r, saga.CodeRestored, fmt.Sprintf("the step would fail (%s: %s), %s", code, message, mayHaveGoneOn))
 	return true
 }
+
+// failUnlessUnsure is fail, but after a restore no refusal proves that the step was
+// refused before: its service may have been restored too, as the guard is.
+func (m *move) failUnlessUnsure(r *Record, code, message string) {
+	if !m.balk(r, code, message) {
+		m.fail(r, code, message)
+	}
+}

@@ -28,9 +28,7 @@ func (m *move) decided(r *Record, e Answered) {
 		m.close(r, Skipped)
 		m.leave(m.node(r), r.ID.Path())
 	case e.Outcome == saga.OutcomeFailed && m.mayFail(r):
-		if !m.balk(r, e.Code, e.Message) {
-			m.fail(r, e.Code, e.Message)
-		}
+		m.failUnlessUnsure(r, e.Code, e.Message)
 	case e.Outcome == saga.OutcomeFailed:
 		m.stick(r, e.Code, e.Message)
 	case e.Outcome != saga.OutcomeDone:

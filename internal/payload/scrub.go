@@ -57,6 +57,9 @@ func (s *Scrubber) Redact(text string, more ...string) string {
 	return Clean(s.scrub(text, more, maxText+1, nil))
 }
 
+// Hide is Redact for text that is neither cut nor cleaned.
+func (s *Scrubber) Hide(text string) string { return s.scrub(text, nil, len(text), nil) }
+
 // RedactCode is Redact for the code of a cause. Programs branch on codes, so a
 // short word such as the "card" in a token's details leaves card_declined alone.
 func (s *Scrubber) RedactCode(code string, more ...string) string {

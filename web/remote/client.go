@@ -47,7 +47,9 @@ func NewClient(cfg Config) *Client {
 	cfg.KeyHeader = cmp.Or(cfg.KeyHeader, headerKey)
 	cfg.Recheck = cmp.Or(max(cfg.Recheck, 0), defaultRecheck)
 	cfg.MaxReply = cmp.Or(max(cfg.MaxReply, 0), defaultMaxBody)
-	cfg.Propagator = orTraceContext(cfg.Propagator)
+	if cfg.Propagator == nil {
+		cfg.Propagator = propagation.TraceContext{} // baggage is not for third parties
+	}
 	return &Client{cfg, reports}
 }
 

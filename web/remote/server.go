@@ -18,6 +18,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/oxbow/oxbow/db/participant"
+	"github.com/oxbow/oxbow/internal/tracing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -39,7 +40,7 @@ type ServerConfig struct {
 	KeepUndated bool
 	// MaxBody is the largest request or reply body, in bytes. It defaults to 1 MiB.
 	MaxBody int64
-	// Propagator reads the trace context. It defaults to W3C Trace Context.
+	// Propagator reads the trace context. It defaults to W3C Trace Context and Baggage.
 	Propagator propagation.TextMapPropagator
 	// Logger gets the errors that callers are not shown. It defaults to [slog.Default].
 	Logger *slog.Logger
@@ -58,7 +59,9 @@ type Server struct {
 func NewServer(guard *participant.Guard, cfg ServerConfig) *Server {
 	cfg.checkScope()
 	cfg.MaxBody = cmp.Or(max(cfg.MaxBody, 0), defaultMaxBody)
-	cfg.Propagator = orTraceContext(cfg.Propagator)
+	if cfg.Propagator == nil {
+		cfg.Propagator = tracing.Propagator
+	}
 	cfg.Logger = cmp.Or(cfg.Logger, slog.Default())
 	return &Server{guard: guard, cfg: cfg}
 }

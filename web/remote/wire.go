@@ -13,10 +13,6 @@ import (
 	"net/http"
 	"strconv"
 	"time"
-
-	"go.opentelemetry.io/otel/propagation"
-
-	"github.com/oxbow/oxbow/internal/tracing"
 )
 
 const (
@@ -86,10 +82,3 @@ func (r *Reply) setRetryAfter(d time.Duration) {
 
 func (r *Reply) successful() bool  { return r.Status/100 == 2 }
 func (r *Reply) clientError() bool { return r.Status/100 == 4 }
-
-func orTraceContext(p propagation.TextMapPropagator) propagation.TextMapPropagator {
-	if p == nil {
-		return tracing.Propagator
-	}
-	return p
-}

@@ -35,7 +35,11 @@ func (w *worker) perform(l *lane, h *handle, c *claim) machine.Answered {
 // call runs a handler under the step's timeout and the worker's lease.
 func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	task, started := c.task, max(w.Engine.clock.now(), c.at)
-	task.Logger = w.Logger
+	task.Logger = slog.New(scrubbing{w.Logger.Handler(), func() *payload.Scrubber {
+		h.outputs.RLock()
+		defer h.outputs.RUnlock()
+		return c.state.ScrubberBy(w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
+	}})
 	task.Outputs = func(read func(map[string]json.RawMessage)) {
 		h.outputs.RLock()
 		defer h.outputs.RUnlock()
