@@ -115,6 +115,7 @@ func TestTheFirstReleaseRunsThroughAnUpgradeARollbackAndAnotherUpgrade(t *testin
 	b.follow(begunByOld, "review")
 	toFinish, toUndo := b.payOut("payout", "to finish", long), b.payOut("payout", "to undo", long)
 	require.Greater(t, b.count(`SELECT revision FROM oxbow.live WHERE id = $1`, toUndo), long)
+	require.Positive(t, b.count(`SELECT count(*) FROM oxbow.history WHERE saga_id = $1 AND revision < 0`, toUndo), "it has a snapshot")
 
 	oldCLI.run(t, b.pool, "migrate")
 	oldCLI.run(t, b.pool, "migrate", "check")
