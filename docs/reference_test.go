@@ -31,7 +31,7 @@ func sources(t *testing.T, folders ...string) (paths []string) {
 }
 
 // namedFrom gives the package through which users reach a leaf's types.
-var namedFrom = map[string]string{"jobtype": "jobs"}
+var namedFrom = map[string]string{"jobtype": "jobs", "jobconfig": "jobs"}
 
 // options returns, by type such as "jobs.Config", the exported fields of each
 // public struct and its methods that return a changed copy.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/alerts"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/jobs/jobtype"
@@ -121,5 +122,5 @@ func (c *Client) alerting() (engine.Extension, error) {
 	if c.cfg.OnAlert != nil {
 		hook = func(ctx context.Context, row jobtype.Alert) error { return c.cfg.OnAlert(ctx, c.linked(row)) }
 	}
-	return alerts.Extension(hook, c.cfg.alertTiming), nil
+	return alerts.Extension(hook, plumbing.Get(c.cfg).Alerts), nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/jobs/jobtype"
@@ -121,10 +122,10 @@ func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64,
 	if len(steps) > 1 {
 		return fmt.Errorf("%w: one output cannot stand for both %s; take one step at a time", ErrInvalid, strings.Join(steps, " and "))
 	}
-	if err := cmp.Or(preview.Output.Check(output), payload.CheckUnmasked((*payload.Shape)(preview.Output), output)); err != nil {
+	if err := cmp.Or(preview.Output.Check(output), payload.CheckUnmasked(plumbing.Unseal(preview.Output), output)); err != nil {
 		return fmt.Errorf("%w: the output does not fit the step: %w", ErrShape, err)
 	}
-	return engine.CheckFilled((*payload.Shape)(preview.Output), output, start.AllowEmpty)
+	return engine.CheckFilled(plumbing.Unseal(preview.Output), output, start.AllowEmpty)
 }
 
 // StopBulk lets a bulk action take no more sagas. Those of the last tenth of a

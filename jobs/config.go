@@ -1,83 +1,24 @@
 package jobs
 
 import (
-	"context"
 	"errors"
-	"log/slog"
-	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-	"go.opentelemetry.io/otel/metric"
-	"go.opentelemetry.io/otel/trace"
-
-	"github.com/oxbow/oxbow/jobs/internal/alerts"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobconfig"
 	"github.com/oxbow/oxbow/jobs/jobtype"
-	"github.com/oxbow/oxbow/saga"
 )
 
 // Config sets up a [Client]. The zero value suits a process that only enqueues
-// and inspects sagas that others have defined.
-type Config struct {
-	// Sagas are the definitions that this process has code for. List an old
-	// version for as long as it has unfinished sagas.
-	Sagas []saga.Runnable
-	// Schema is the Postgres schema. It defaults to "oxbow".
-	Schema string
-	// Logger defaults to slog.Default(). Each line about a saga has its saga_id.
-	Logger *slog.Logger
-	// Workers is how many steps of each definition this process runs at once. It
-	// defaults to 1,600. More than four definitions share 6,400, with at least 100 each.
-	Workers int
-	// Services sets limits on the services that steps name. By default each has a
-	// circuit breaker and no limits.
-	Services map[string]ServiceConfig
-	// ListenPool says where to connect for LISTEN. It defaults to the client's
-	// pool. Behind a pooler in transaction mode give a direct one, or Oxbow polls.
-	ListenPool *pgxpool.Pool
-
-	// Retention is how long a finished saga is kept, and its ref with it. It
-	// defaults to 30 days. Unfinished sagas are kept for ever. It is stored with
-	// each definition in Sagas, and holds for those alone. Where processes differ
-	// the longest counts, until none has asked for it for a week.
-	Retention time.Duration
-	// AuditRetention is how long audit entries are kept. It defaults to 365 days.
-	// A schema has one log, so the longest of any definition counts.
-	AuditRetention time.Duration
-	// OverdueAfter is how long one of Sagas may go without progress before it raises
-	// an alert. It defaults to an hour.
-	OverdueAfter time.Duration
-	Limits       Limits
-
-	// OnAlert is told when an alert is raised and when it clears, at least once
-	// each, so it should go by Alert.Key. It has 30 seconds, and is called again
-	// with backoff until it returns nil. Only a started client calls it: for its own
-	// Sagas, and for others only if no hook is closer to them. Alerts
-	// are also logged as errors, which by default is all. See package webhook.
-	OnAlert func(context.Context, Alert) error
-	// DashboardURL is where operators reach the dashboard, prefix included, for
-	// the links in alerts. By default they have none.
-	DashboardURL string
-	// TracerProvider gets a span for each attempt. It defaults to otel's global.
-	TracerProvider trace.TracerProvider
-	// MeterProvider gets the metrics while the client is started. It defaults to
-	// otel's global. The dashboard's /metrics works without it.
-	MeterProvider metric.MeterProvider
-
-	alertTiming alerts.Timing
-	timing      engine.Timing
-}
+// and inspects sagas that others have defined. Its fields are in [jobconfig.Config].
+type Config = jobconfig.Config
 
 // Limits bound what a saga may hold. Past one, the error is [ErrLimit] and names it.
 type Limits = jobtype.Limits
 
 // engineConfig joins the engine and the parts that run beside it.
 func (c *Client) engineConfig() (engine.Config, error) {
-	cfg := engine.Config{
-		Sagas: c.cfg.Sagas, Schema: c.cfg.Schema, Logger: c.cfg.Logger, Workers: c.cfg.Workers, ListenPool: c.cfg.ListenPool,
-		Retention: c.cfg.Retention, AuditRetention: c.cfg.AuditRetention, OverdueAfter: c.cfg.OverdueAfter,
-		Limits: c.cfg.Limits, Timing: c.cfg.timing,
-	}
+	cfg := engine.Config{Config: c.cfg, Timing: plumbing.Get(c.cfg)}
 	cfg.Extensions = append(cfg.Extensions, consoleExtensions()...)
 	alerting, err := c.alerting()
 	cfg.Extensions = append(cfg.Extensions, alerting)

@@ -3,18 +3,19 @@ package jobs
 import (
 	"time"
 
-	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 )
 
 // WithTiming shortens the lease and the sweep, for tests that are not about the defaults.
 func WithTiming(cfg Config, lease, sweep time.Duration) Config {
-	cfg.timing = engine.Timing{Lease: lease, Sweep: sweep}
+	timing := plumbing.Of(&cfg)
+	timing.Lease, timing.Sweep = lease, sweep
 	return cfg
 }
 
 // WithPoll sets how often a worker looks for jobs that nobody has announced.
 func WithPoll(cfg Config, poll time.Duration) Config {
-	cfg.timing.Poll = poll
+	plumbing.Of(&cfg).Poll = poll
 	return cfg
 }
 

@@ -16,22 +16,11 @@ import (
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/breaker"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobconfig"
 )
 
-// ServiceConfig sets up one service. Limits count the actions, probes and undos
-// of all workers together. Where running workers disagree, the strictest holds.
-type ServiceConfig struct {
-	// Concurrency is the most calls in flight at once. By default there is no limit.
-	Concurrency int
-	// Rate is the most calls that start in any period of Per. They are spread
-	// evenly. By default there is no limit.
-	Rate int
-	// Per defaults to a second, which is also the least.
-	Per time.Duration
-	// Failures is how many calls in a row, from at least three sagas, must fail in
-	// one process to open the breaker. It defaults to 10, and may be up to 100.
-	Failures int
-}
+// ServiceConfig sets the limits and the breaker of one service.
+type ServiceConfig = jobconfig.ServiceConfig
 
 // ServiceState says whether a service's calls go.
 type ServiceState string

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 )
 
 const (
@@ -48,11 +49,11 @@ func (d *Definition[In]) Plan() (*Plan, error) {
 	if d == nil || d.compiled == nil {
 		return nil, errors.New("a saga is nil or empty; make it with saga.Define")
 	}
-	c := d.compiled()
+	c := d.compile() // afresh, so that the caller owns the plan
 	if len(c.mistakes) > 0 {
 		return nil, errors.Join(c.mistakes...)
 	}
-	return c.plan.Clone(), nil
+	return &c.plan, nil
 }
 
 func (d *Definition[In]) compile() *compiler {
@@ -71,7 +72,7 @@ func (d *Definition[In]) compile() *compiler {
 		c.require(*d.finally != nil, "", "has a nil Finally; pass a function")
 		c.plan.Finally = new(withDefaults(PlanNode{Kind: KindRetriable, Name: FinallyStep}))
 		c.handlers[FinallyStep] = handler{run: func(ctx context.Context, s *scope) Answer {
-			if s.Op == OpDecode {
+			if s.Op == plumbing.OpDecode {
 				return Answer{Outcome: OutcomeDone} // it has no output
 			}
 			return AnswerOf((*d.finally)(ctx, Ended[In]{Call: callOf[In](s), Status: s.Status, Cause: s.Cause}))
@@ -165,7 +166,7 @@ func (c *compiler) register(name string, run func(context.Context, *scope) Answe
 func (c *compiler) shape(step, what string, t reflect.Type) *Shape {
 	shape, err := payload.ShapeOf(t)
 	c.require(err == nil, step, fmt.Sprintf("has an %s that JSON cannot carry: %v", what, err))
-	return (*Shape)(shape)
+	return plumbing.Seal[Shape](shape)
 }
 
 func (c *compiler) duration(step, option string, d time.Duration) {

@@ -1,7 +1,6 @@
 package saga
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +9,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 )
 
 // Definition is a named, versioned saga over input In. It is immutable: each
@@ -73,10 +73,10 @@ type Request struct {
 	// StartAt, if set, holds the saga until then.
 	StartAt time.Time
 
-	// typed is the request as its definition made it, which needs no check.
-	typed *Request
-	err   error
+	typed
 }
+
+type typed = plumbing.Hidden[*plumbing.Typed]
 
 // Request makes the request that starts this saga with input.
 func (d *Definition[In]) Request(ref string, input In) Request {
@@ -84,17 +84,10 @@ func (d *Definition[In]) Request(ref string, input In) Request {
 	if err != nil {
 		err = fmt.Errorf("the input cannot be written as JSON: %w", err)
 	}
-	typed := &Request{Name: d.name, Version: d.version, Input: encoded}
-	return Request{Name: d.name, Version: d.version, Ref: ref, Input: encoded, typed: typed, err: err}
+	req := Request{Name: d.name, Version: d.version, Ref: ref, Input: encoded}
+	*plumbing.Of(&req) = &plumbing.Typed{Name: d.name, Version: d.version, Input: encoded, Err: err}
+	return req
 }
 
 // At returns the request, to start no earlier than t.
 func (r Request) At(t time.Time) Request { r.StartAt = t; return r }
-
-// Check reports whether the request's input suits plan.
-func (r Request) Check(plan *Plan) error {
-	if t := r.typed; t != nil && t.Name == r.Name && t.Version == r.Version && bytes.Equal(t.Input, r.Input) {
-		return r.err
-	}
-	return plan.Input.Check(r.Input)
-}

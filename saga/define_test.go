@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	indexed "github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -110,13 +111,13 @@ func TestARequestIsCheckedUnlessItsDefinitionMadeIt(t *testing.T) {
 	definition := of(look("a"))
 	plan := planOf(t, definition)
 	request := definition.Request("ref", 7).At(time.Unix(1, 0))
-	require.NoError(t, request.Check(plan))
+	require.NoError(t, indexed.CheckInput(plan, request))
 	request.Input = []byte(`"seven"`)
-	require.ErrorContains(t, request.Check(plan), "whole number")
-	require.ErrorContains(t, saga.Request{Name: "s", Input: []byte(`7.5`)}.Check(plan), "whole number")
+	require.ErrorContains(t, indexed.CheckInput(plan, request), "whole number")
+	require.ErrorContains(t, indexed.CheckInput(plan, saga.Request{Name: "s", Input: []byte(`7.5`)}), "whole number")
 
 	loose := saga.Define("loose", 1, saga.NoUndo("a", echo[any]))
-	require.ErrorContains(t, loose.Request("ref", math.NaN()).Check(planOf(t, loose)), "cannot be written as JSON")
+	require.ErrorContains(t, indexed.CheckInput(planOf(t, loose), loose.Request("ref", math.NaN())), "cannot be written as JSON")
 	require.ErrorContains(t, loose.Request("ref", json.RawMessage("\"\xff\"")).Check(planOf(t, loose)), "UTF-8")
 }
 
@@ -125,6 +126,7 @@ const program = `package main
 import (
 	"context"
 
+	indexed "github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 

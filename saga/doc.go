@@ -9,6 +9,12 @@
 // effect. Every other error leaves the outcome unknown, and the step is sent
 // again under the same [Call.Key].
 //
-// [Plan], [Runnable], [Invocation] and [Answer] are the face that a definition
-// shows to the runner and to tools. Applications seldom need them.
+// A saga is read as a [Run], whose results come typed from [Step.Output].
+//
+// # For tools and tests
+//
+// Applications seldom need the rest. A definition is data as a [Plan] of
+// [PlanNode]s, each with a [Kind] and a [Shape]; [FinallyStep] and [LocksStep] name
+// the steps that nobody named. A [Runnable] calls one handler: an [Invocation] picks
+// it by step and [Op], and the [Answer] has its [Outcome], as [AnswerOf] gives it.
 package saga

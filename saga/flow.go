@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+
+	"github.com/oxbow/oxbow/internal/plumbing"
 )
 
 // Node is a step, or an arrangement of steps, over input In.
@@ -44,7 +46,7 @@ func (f fanOut[In, Item]) compile(c *compiler, _ *In) PlanNode {
 	c.require(f.items != nil, f.name, "has no items function; pass one")
 	list := c.shape(f.name, "item", reflect.TypeFor[[]Item]())
 	c.register(f.name, func(_ context.Context, s *scope) Answer {
-		if s.Op == OpDecode {
+		if s.Op == plumbing.OpDecode {
 			decoded[[]Item](s, "list", s.Payload)
 			return Answer{Outcome: OutcomeDone}
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"log/slog"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/internal/usercode"
 )
 
@@ -26,7 +26,8 @@ type Runnable interface {
 	Invoke(ctx context.Context, call Invocation) <-chan Answer
 }
 
-// Op names one of a step's functions.
+// Op names one of a step's functions. Histories also have "items" for a fan-out's
+// list, "accept" for an Await's verdict and "locks" for the lock keys.
 type Op string
 
 // The functions that a runner can invoke.
@@ -36,19 +37,12 @@ const (
 	OpUndo      Op = "undo"
 	OpUndoByKey Op = "undo_by_key"
 	OpWhen      Op = "when"
-	OpItems     Op = "items"  // a fan-out's list
-	OpAccept    Op = "accept" // an Await's verdict on Payload
-	OpLocks     Op = "locks"  // the lock keys, under LocksStep
-	OpDecode    Op = "decode" // only checks that Payload decodes as the step's output
 )
-
-// IsUndo reports whether op compensates.
-func (op Op) IsUndo() bool { return op == OpUndo || op == OpUndoByKey }
 
 // LocksStep is the name under which a saga takes its locks.
 const LocksStep = "$locks"
 
-// Invocation is a [Call] as data.
+// Invocation is a [Call] as data. A [Runnable] that wraps another passes it on whole.
 type Invocation struct {
 	Op                Op
 	SagaID, Ref, Step string
@@ -58,24 +52,18 @@ type Invocation struct {
 	FirstSent         time.Time
 	Locks             []Lock
 	Input             json.RawMessage
-	// KeyAge is how long the service must have remembered a key for the call to be safe.
-	KeyAge time.Duration
 	// Payload is the result being undone, or the signal being accepted.
 	Payload json.RawMessage
 	// Status and Cause are the ending that Finally is told.
 	Status Status
 	Cause  *Cause
-	// Undone names, for Finally, the steps whose undo has succeeded.
-	Undone []string
-	// Outputs lends read the saga's results by step ID.
-	Outputs func(read func(map[string]json.RawMessage))
-	// Fetch loads results that Outputs holds as nil.
-	Fetch  func(ids []string) []json.RawMessage
-	Logger *slog.Logger
+
+	loan
 }
 
-// Key returns the idempotency key of the call.
-func (v *Invocation) Key() string { return address.Key(v.SagaID, v.stepID(), v.Op.IsUndo()) }
+type loan = plumbing.Hidden[plumbing.Loan]
+
+func (v *Invocation) key() string { return address.Key(v.SagaID, v.stepID(), plumbing.IsUndo(v.Op)) }
 
 func (v *Invocation) forwardKey() string   { return address.Key(v.SagaID, v.stepID(), false) }
 func (v *Invocation) stepID() address.Step { return address.At(v.Step, address.PathOf(v.Index)) }
@@ -83,6 +71,7 @@ func (v *Invocation) stepID() address.Step { return address.At(v.Step, address.P
 // scope is one invocation in progress.
 type scope struct {
 	Invocation
+	plumbing.Loan
 	saga     string
 	handlers map[string]handler
 	fault    atomic.Pointer[string]
@@ -103,6 +92,7 @@ func (s *scope) abort(format string, args ...any) {
 // Invoke implements [Runnable].
 func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Answer {
 	s := &scope{Invocation: call, saga: d.name, handlers: d.compiled().handlers}
+	s.Loan = *plumbing.Of(&s.Invocation)
 	ctx, s.cancel = context.WithCancelCause(ctx)
 	answered := make(chan Answer, 1)
 	go func() {
@@ -127,7 +117,7 @@ func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Ans
 }
 
 func (s *Step[In, Out]) run(ctx context.Context, sc *scope) Answer {
-	if sc.Op == OpDecode {
+	if sc.Op == plumbing.OpDecode {
 		decoded[Out](sc, "output", sc.Payload)
 		return Answer{Outcome: OutcomeDone}
 	}
@@ -157,7 +147,7 @@ func (s *Step[In, Out]) run(ctx context.Context, sc *scope) Answer {
 			return Answer{Outcome: OutcomeNothing}
 		}
 		return Answer{Outcome: OutcomeDone}
-	case sc.Op == OpAccept && s.plan.Kind == KindAwait:
+	case sc.Op == plumbing.OpAccept && s.plan.Kind == KindAwait:
 		return s.judge(call, sc)
 	}
 	// A newer deploy of this version may have the function that this one lacks.
@@ -180,7 +170,7 @@ func (s *Step[In, Out]) judge(call Call[In], sc *scope) Answer {
 
 func callOf[In any](s *scope) Call[In] {
 	return Call[In]{
-		SagaID: s.SagaID, Ref: s.Ref, Step: s.Step, Key: s.Key(), Attempt: s.Attempt, InDoubt: s.InDoubt,
+		SagaID: s.SagaID, Ref: s.Ref, Step: s.Step, Key: s.key(), Attempt: s.Attempt, InDoubt: s.InDoubt,
 		FirstSent: s.FirstSent, Index: slices.Clone(s.Index), Locks: slices.Clone(s.Locks),
 		Input: decoded[In](s, "input", s.Input), scope: s,
 	}

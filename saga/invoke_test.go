@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -60,7 +61,7 @@ func TestAValueThatCannotBeCarriedBreaksTheSaga(t *testing.T) {
 		`no step "b"`:            {Op: saga.OpDo, Step: "b"},
 		"input does not decode":  {Op: saga.OpDo, Step: "a", Input: []byte(`"7"`)},
 		"stored output does not": {Op: saga.OpUndo, Step: "a", Payload: []byte(`{}`)},
-		"the output does not":    {Op: saga.OpDecode, Step: "a", Payload: []byte(`{}`)},
+		"the output does not":    {Op: plumbing.OpDecode, Step: "a", Payload: []byte(`{}`)},
 	} {
 		answer := invoke(t, definition, call)
 		require.Equal(t, saga.OutcomeBroken, answer.Outcome, want)
@@ -134,14 +135,14 @@ func TestTheOtherFunctionsOfADefinition(t *testing.T) {
 	require.Equal(t, saga.OutcomeNothing, ask(saga.OpProbe, "absent", "").Outcome)
 	require.Equal(t, saga.OutcomeNothing, ask(saga.OpWhen, "absent", "").Outcome)
 	require.Equal(t, saga.OutcomePostponed, ask(saga.OpProbe, "plain", "").Outcome)
-	require.Equal(t, done("[7,7]"), ask(saga.OpItems, "each", ""))
-	require.Equal(t, done("[]"), ask(saga.OpItems, "none", ""))
-	require.Equal(t, done(`["k"]`), ask(saga.OpLocks, saga.LocksStep, ""))
-	require.Equal(t, done("true"), ask(saga.OpAccept, "wait", "true"))
-	require.Equal(t, saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeRejected, Message: "no"}, ask(saga.OpAccept, "wait", "false"))
+	require.Equal(t, done("[7,7]"), ask(plumbing.OpItems, "each", ""))
+	require.Equal(t, done("[]"), ask(plumbing.OpItems, "none", ""))
+	require.Equal(t, done(`["k"]`), ask(plumbing.OpLocks, saga.LocksStep, ""))
+	require.Equal(t, done("true"), ask(plumbing.OpAccept, "wait", "true"))
+	require.Equal(t, saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeRejected, Message: "no"}, ask(plumbing.OpAccept, "wait", "false"))
 
-	require.Equal(t, saga.OutcomeBroken, ask(saga.OpDecode, "each", "{}").Outcome)
-	require.Equal(t, saga.OutcomeDone, ask(saga.OpDecode, saga.FinallyStep, "null").Outcome)
+	require.Equal(t, saga.OutcomeBroken, ask(plumbing.OpDecode, "each", "{}").Outcome)
+	require.Equal(t, saga.OutcomeDone, ask(plumbing.OpDecode, saga.FinallyStep, "null").Outcome)
 	require.Empty(t, endings, "checking an output must run no handler")
 	require.Equal(t, saga.OutcomeDone, ask(saga.OpDo, saga.FinallyStep, "").Outcome)
 	require.Equal(t, []saga.Status{saga.Compensated}, endings)
@@ -162,9 +163,9 @@ func readFrom(t *testing.T, at string, index []int, read func(saga.Source) []int
 	definition := of(look("top"), look("skipped"), look("bad"),
 		saga.ForEach("legs", twice, look("leg"), saga.ForEach("seats", twice, look("seat"), reader("inner")), reader("middle")),
 		saga.ForEach("others", twice, reader("beside")), reader("after"))
-	return invoke(t, definition, saga.Invocation{
-		Op: saga.OpDo, Step: at, Index: index, Outputs: func(read func(map[string]json.RawMessage)) { read(results) },
-	})
+	call := saga.Invocation{Op: saga.OpDo, Step: at, Index: index}
+	plumbing.Of(&call).Outputs = func(read func(map[string]json.RawMessage)) { read(results) }
+	return invoke(t, definition, call)
 }
 
 func TestOutputsAreScopedToTheFanOutsThatBothStepsShare(t *testing.T) {

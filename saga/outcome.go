@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/internal/usercode"
 )
 
@@ -32,11 +33,11 @@ type Answer struct {
 	Message string
 	// Wait is the least time before the next call.
 	Wait time.Duration
-	// Accepted marks a pending call that must not be sent again.
-	Accepted bool
-	// Unconfirmed marks an unknown that is a refusal of this attempt alone.
-	Unconfirmed bool
+
+	marks
 }
+
+type marks = plumbing.Hidden[plumbing.Marks]
 
 // Fail reports a definite refusal: nothing sent under this key had an effect.
 // Up to and including the pivot it rolls the saga back.
@@ -51,7 +52,7 @@ func FailCode(code string, err error) error {
 // as "already captured" does. On a step in doubt it counts only once the step's
 // probe has found nothing, and the unanswered attempt has had time to land. With no probe, and for an undo, it is then unknown.
 func Unconfirmed(code string, err error) error {
-	return &marked{err: orText(err, "refused"), outcome: OutcomeUnknown, code: cmp.Or(code, CodeRefused), unconfirmed: true}
+	return &marked{err: orText(err, "refused"), outcome: OutcomeUnknown, code: cmp.Or(code, CodeRefused), marks: plumbing.Marks{Unconfirmed: true}}
 }
 
 // NoEffect reports that this attempt did nothing: no connection, a 401, a 429.
@@ -85,7 +86,7 @@ func Pending(recheck time.Duration) error {
 // which runs after each recheck, until the step's Deadline or KeyTTL has passed,
 // and for 30 days at most.
 func Accepted(recheck time.Duration) error {
-	return &marked{err: errors.New("accepted, awaiting its answer"), outcome: OutcomePending, wait: recheck, accepted: true}
+	return &marked{err: errors.New("accepted, awaiting its answer"), outcome: OutcomePending, wait: recheck, marks: plumbing.Marks{Accepted: true}}
 }
 
 // AnswerOf says what a handler's error means. It sees through wrapping, and the
@@ -107,7 +108,7 @@ func classify(err error) Answer {
 		answer := classify(e.err)
 		answer.Wait = max(answer.Wait, e.wait)
 		if e.outcome != "" {
-			answer.Outcome, answer.Code, answer.Accepted, answer.Unconfirmed = e.outcome, e.code, e.accepted, e.unconfirmed
+			answer.Outcome, answer.Code, *plumbing.Of(&answer) = e.outcome, e.code, e.marks
 		}
 		return answer
 	case interface{ Unwrap() error }:
@@ -116,12 +117,13 @@ func classify(err error) Answer {
 		joined := Answer{Outcome: OutcomeUnknown}
 		for i, part := range e.Unwrap() {
 			answer := classify(part)
+			all, one := plumbing.Of(&joined), plumbing.Get(answer)
 			if i == 0 {
 				joined = answer
-			} else if answer.Outcome != joined.Outcome || answer.Unconfirmed != joined.Unconfirmed {
-				joined.Outcome, joined.Code, joined.Unconfirmed = OutcomeUnknown, "", false
+			} else if answer.Outcome != joined.Outcome || one.Unconfirmed != all.Unconfirmed {
+				joined.Outcome, joined.Code, all.Unconfirmed = OutcomeUnknown, "", false
 			}
-			joined.Wait, joined.Accepted = max(joined.Wait, answer.Wait), joined.Accepted || answer.Accepted
+			joined.Wait, all.Accepted = max(joined.Wait, answer.Wait), all.Accepted || one.Accepted
 		}
 		return joined
 	}
@@ -129,12 +131,11 @@ func classify(err error) Answer {
 }
 
 type marked struct {
-	err         error
-	outcome     Outcome
-	code        string
-	wait        time.Duration
-	accepted    bool
-	unconfirmed bool
+	err     error
+	outcome Outcome
+	code    string
+	wait    time.Duration
+	marks   plumbing.Marks
 }
 
 func (m *marked) Error() string { return m.err.Error() }

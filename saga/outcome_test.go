@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -16,6 +17,8 @@ func TestOnlyAMarkedErrorIsAnythingButUnknown(t *testing.T) {
 	cause := errors.New("cause")
 	refused := saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeRefused}
 	unknown := saga.Answer{Outcome: saga.OutcomeUnknown}
+	unconfirmed := saga.Answer{Outcome: saga.OutcomeUnknown, Code: "declined"}
+	plumbing.Of(&unconfirmed).Unconfirmed = true
 	for name, c := range map[string]struct {
 		err  error
 		want saga.Answer
@@ -34,7 +37,7 @@ func TestOnlyAMarkedErrorIsAnythingButUnknown(t *testing.T) {
 		"postponed":            {saga.Postpone(cause, 3), saga.Answer{Outcome: saga.OutcomePostponed, Wait: 3}},
 		"joined, agreeing":     {errors.Join(saga.Fail(cause), saga.Fail(cause)), refused},
 		"joined, disagreeing":  {errors.Join(saga.Fail(cause), cause, saga.Fail(cause)), unknown},
-		"unconfirmed":          {saga.Unconfirmed("declined", cause), saga.Answer{Outcome: saga.OutcomeUnknown, Code: "declined", Unconfirmed: true}},
+		"unconfirmed":          {saga.Unconfirmed("declined", cause), unconfirmed},
 		"unconfirmed, joined":  {errors.Join(saga.Unconfirmed("declined", cause), cause), unknown},
 		"two wrapped":          {fmt.Errorf("%w, %w", cause, saga.Fail(cause)), unknown},
 	} {

@@ -2,7 +2,6 @@ package saga
 
 import (
 	"iter"
-	"slices"
 	"time"
 )
 
@@ -69,24 +68,6 @@ func (p *Plan) Steps() iter.Seq[*PlanNode] {
 			yield(p.Finally)
 		}
 	}
-}
-
-// Clone returns a copy that shares no node with p.
-func (p *Plan) Clone() *Plan {
-	clone := *p
-	clone.Nodes = cloneNodes(p.Nodes)
-	if p.Finally != nil {
-		clone.Finally = new(*p.Finally)
-	}
-	return &clone
-}
-
-func cloneNodes(nodes []PlanNode) []PlanNode {
-	nodes = slices.Clone(nodes)
-	for i := range nodes {
-		nodes[i].Nodes = cloneNodes(nodes[i].Nodes)
-	}
-	return nodes
 }
 
 // Step returns the node called name, or nil.

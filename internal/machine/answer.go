@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
 func (e Answered) apply(m *move) error {
-	if e.Unconfirmed {
+	if plumbing.Get(e.Answer).Unconfirmed {
 		e.Outcome, e.Wait = m.weighUnconfirmed(e)
 	}
 	if e.definite() {
@@ -18,7 +19,7 @@ func (e Answered) apply(m *move) error {
 	r := m.records[e.Step]
 	switch {
 	case r == nil:
-	case e.Op == saga.OpDo || e.Op == saga.OpProbe || e.Op.IsUndo():
+	case e.Op == saga.OpDo || e.Op == saga.OpProbe || plumbing.IsUndo(e.Op):
 		if r.active() && r.Job > 0 && r.Turn == e.Turn {
 			m.called(r, e)
 		} else {
@@ -40,7 +41,7 @@ const leastSettling = 10 * time.Second
 func (m *move) weighUnconfirmed(e Answered) (saga.Outcome, time.Duration) {
 	r := m.records[e.Step]
 	switch {
-	case r == nil || e.Op == saga.OpProbe || !r.awaits(e.Op.IsUndo()):
+	case r == nil || e.Op == saga.OpProbe || !r.awaits(plumbing.IsUndo(e.Op)):
 	case !r.inDoubt():
 		return saga.OutcomeFailed, e.Wait
 	case e.Op == saga.OpDo && m.node(r).Probe:
@@ -103,7 +104,7 @@ func (m *move) called(r *Record, e Answered) {
 		if !probe {
 			m.doubt(r, e.Claimed, e.Started)
 		}
-		if !probe && e.Outcome == saga.OutcomePending && (e.Accepted || m.onceOnly(r)) {
+		if !probe && e.Outcome == saga.OutcomePending && (plumbing.Get(e.Answer).Accepted || m.onceOnly(r)) {
 			r.accept(min(max(e.Wait, m.policy(r).Initial), longestWait))
 		}
 		m.tryAgain(r, e)

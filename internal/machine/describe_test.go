@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/internal/testkit/transcript"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -15,12 +16,12 @@ var words, when = transcript.Words, transcript.When
 func clock(at machine.Instant) string { return "+" + at.Sub(epoch).Round(time.Millisecond).String() }
 
 func describeTask(t *machine.Task) string {
-	sends := t.Op == saga.OpDo || t.Op.IsUndo()
+	sends := t.Op == saga.OpDo || plumbing.IsUndo(t.Op)
 	return words(
 		string(t.Op), t.Key(), when(sends, fmt.Sprintf("#%d", t.Attempt)), when(t.InDoubt, "in doubt"),
 		when(t.Op == saga.OpUndo, "of "+string(t.Payload)), when(len(t.Index) > 0, "item "+string(t.Input)),
 		when(t.Timeout != 30*time.Second, "timeout "+t.Timeout.Round(time.Millisecond).String()),
-		when(t.Status != "", "told "+string(t.Status)), when(t.Solo, "alone"), when(t.Op == saga.OpAccept && t.Closing, "closing"),
+		when(t.Status != "", "told "+string(t.Status)), when(t.Solo, "alone"), when(t.Op == plumbing.OpAccept && t.Closing, "closing"),
 		when(len(t.Locks) > 0, "with locks"),
 	)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -36,7 +37,7 @@ func fanOutCost(t *testing.T, items int) (allocated, stored float64) {
 		if task := state.Task(id, epoch, epoch); task != nil {
 			answer := saga.Answer{Outcome: saga.OutcomeDone, Output: []byte("1")}
 			switch {
-			case task.Op == saga.OpItems:
+			case task.Op == plumbing.OpItems:
 				answer.Output = list
 			case task.Op == saga.OpUndo:
 				undos++

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -16,7 +17,7 @@ const mostHeard = 8
 
 // late takes a worker's answer to a call that the saga has stopped waiting for.
 func (m *move) late(r *Record, e Answered) {
-	undo := e.Op.IsUndo()
+	undo := plumbing.IsUndo(e.Op)
 	switch {
 	case !e.definite() || slices.Contains(r.Heard, e.digest(EntryLate)):
 	case !r.awaits(undo):
@@ -53,7 +54,7 @@ func (r *Record) awaits(undo bool) bool {
 func (m *move) matters(r *Record, e Answered) bool {
 	n := m.node(r)
 	retried, blocked := n.Role == plan.Onward && r.Phase == Done, n.UndoByKey && r.ActionSent != 0
-	return e.Outcome == saga.OutcomeDone || e.Op.IsUndo() || !retried && !blocked
+	return e.Outcome == saga.OutcomeDone || plumbing.IsUndo(e.Op) || !retried && !blocked
 }
 
 // afterwards takes an answer about a call that is no longer under way.
@@ -62,8 +63,8 @@ func (m *move) afterwards(r *Record, e Answered, kind EntryKind) {
 	switch how := m.contradiction(r, e, kind); {
 	case how != "":
 		m.contradict(r, e, how)
-	case e.Op.IsUndo() && r.Undo == Undone:
-	case e.Op.IsUndo():
+	case plumbing.IsUndo(e.Op) && r.Undo == Undone:
+	case plumbing.IsUndo(e.Op):
 		// The saga was abandoned with this undo owed.
 		if m.note(r, e, kind) && done {
 			m.undone(r)
@@ -89,7 +90,7 @@ func (m *move) afterwards(r *Record, e Answered, kind EntryKind) {
 // contradiction says how an answer disagrees with r's settled outcome, if it does.
 func (m *move) contradiction(r *Record, e Answered, kind EntryKind) string {
 	switch done := e.Outcome == saga.OutcomeDone; {
-	case e.Op.IsUndo():
+	case plumbing.IsUndo(e.Op):
 		if r.Undo == Undone && !done {
 			return "its undo was settled as done, and is now reported refused"
 		}
@@ -118,7 +119,7 @@ func (m *move) note(r *Record, e Answered, kind EntryKind) bool {
 }
 
 func (e Answered) digest(kind EntryKind) uint32 {
-	return crc32.ChecksumIEEE(fmt.Appendf(nil, "%s %s %v %d %s %s %s", kind, e.Step, e.Op.IsUndo(), e.Turn, e.Outcome, e.Code, payload.Canonical(e.Output)))
+	return crc32.ChecksumIEEE(fmt.Appendf(nil, "%s %s %v %d %s %s %s", kind, e.Step, plumbing.IsUndo(e.Op), e.Turn, e.Outcome, e.Code, payload.Canonical(e.Output)))
 }
 
 // remember reports whether r hears this for the first time.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -54,8 +55,8 @@ func (m *move) whileParked(event Event) error {
 // keep stores a worker's answer with a parked saga, and settles nothing by it.
 func (m *move) keep(e Answered) {
 	r, how := m.records[e.Step], ""
-	aboutCall := e.Op == saga.OpDo || e.Op == saga.OpProbe || e.Op.IsUndo()
-	if r != nil && aboutCall && !r.awaits(e.Op.IsUndo()) && !slices.Contains(r.Heard, e.digest(EntryLate)) && m.matters(r, e) {
+	aboutCall := e.Op == saga.OpDo || e.Op == saga.OpProbe || plumbing.IsUndo(e.Op)
+	if r != nil && aboutCall && !r.awaits(plumbing.IsUndo(e.Op)) && !slices.Contains(r.Heard, e.digest(EntryLate)) && m.matters(r, e) {
 		how = m.contradiction(r, e, EntryLate)
 	}
 	if how != "" {

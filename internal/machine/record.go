@@ -2,6 +2,7 @@ package machine
 
 import (
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -140,8 +141,8 @@ func (r *Record) suspect() bool { return r.Crashes >= 2 }
 // stageOps names the handler that each stage calls. The names are stored, and
 // two of them stand for no handler.
 var stageOps = [...]saga.Op{
-	Starting: "start", Locking: saga.OpLocks, Deciding: saga.OpWhen, Listing: saga.OpItems,
-	Listening: saga.OpAccept, Sending: saga.OpDo, Probing: saga.OpProbe, Overruled: "not_done",
+	Starting: "start", Locking: plumbing.OpLocks, Deciding: saga.OpWhen, Listing: plumbing.OpItems,
+	Listening: plumbing.OpAccept, Sending: saga.OpDo, Probing: saga.OpProbe, Overruled: "not_done",
 }
 
 func (r *Record) op() saga.Op {

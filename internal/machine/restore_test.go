@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -111,15 +112,15 @@ func (m *market) serve(task *machine.Task) saga.Answer {
 	switch {
 	case in == nil:
 		return saga.Answer{Outcome: saga.OutcomeDone}
-	case task.Op == saga.OpAccept && m.state.Restore.ID == 0:
+	case task.Op == plumbing.OpAccept && m.state.Restore.ID == 0:
 		return in.done(false) // the restore loses this signal
 	case task.Op == saga.OpProbe && m.took(key):
 		return in.done(false)
-	case task.Op != saga.OpDo && !task.Op.IsUndo():
+	case task.Op != saga.OpDo && !plumbing.IsUndo(task.Op):
 		return m.look(task, in)
 	}
 	policy := in.Retry
-	if task.Op.IsUndo() {
+	if plumbing.IsUndo(task.Op) {
 		policy = in.UndoRetry
 	}
 	require.False(m.t, policy.MaxAttempts == 1 && m.took(key), "%s allows one attempt and is sent again", key)
@@ -129,5 +130,5 @@ func (m *market) serve(task *machine.Task) saga.Answer {
 	if m.declines[key] {
 		return refusal
 	}
-	return in.done(task.Op.IsUndo())
+	return in.done(plumbing.IsUndo(task.Op))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -52,7 +53,7 @@ func newRig(t require.TestingT, described *saga.Plan, startAt machine.Instant) *
 func step(kind saga.Kind, name string) saga.PlanNode {
 	policy := saga.Policy{MaxAttempts: 20, Initial: 500 * time.Millisecond, Max: 5 * time.Minute}
 	return saga.PlanNode{
-		Kind: kind, Name: name, Output: &saga.Shape{Type: payload.ShapeString},
+		Kind: kind, Name: name, Output: plumbing.Seal[saga.Shape](&payload.Shape{Type: payload.ShapeString}),
 		Timeout: 30 * time.Second, KeyTTL: 23 * time.Hour, Retry: policy, UndoRetry: policy,
 	}
 }

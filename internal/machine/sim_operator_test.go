@@ -6,6 +6,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -35,7 +36,7 @@ func (s *sim) operate() {
 		k := in.key(choice.Undo)
 		if choice.Action == jobtype.MarkNotDone {
 			for _, c := range s.calls {
-				c.awaited = c.awaited || string(c.StepID) == in.id && c.sends() && c.Op.IsUndo() == choice.Undo
+				c.awaited = c.awaited || string(c.StepID) == in.id && c.sends() && plumbing.IsUndo(c.Op) == choice.Undo
 			}
 		}
 		if choice.Action == jobtype.MarkDone && in.Kind == saga.KindAwait {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -92,7 +93,7 @@ func (s *sim) count(c *call, e machine.Answered) {
 	if in == nil {
 		return
 	}
-	k := in.key(c.Op.IsUndo())
+	k := in.key(plumbing.IsUndo(c.Op))
 	free := e.Free || e.Interrupted || e.Outcome == saga.OutcomePending || e.Outcome == saga.OutcomePostponed
 	if !free && e.Outcome != saga.OutcomeDone && e.Outcome != saga.OutcomeNothing {
 		k.most++
@@ -115,7 +116,7 @@ func (s *sim) checkCall(c *call) {
 	s.check(!s.run.Status.Finished() && !s.parked, "%s is called for a saga that has stopped", c.Key())
 	s.check(s.now >= s.state.StartAt || c.StepID == saga.FinallyStep, "%s is called before the saga's start", c.Key())
 	in := s.byID[string(c.StepID)]
-	if c.Op == saga.OpLocks {
+	if c.Op == plumbing.OpLocks {
 		return
 	}
 	s.check(in != nil, "%s is not in the plan", c.StepID)
@@ -136,7 +137,7 @@ func (s *sim) checkCall(c *call) {
 		return
 	}
 
-	undo := c.Op.IsUndo()
+	undo := plumbing.IsUndo(c.Op)
 	k, key, policy := in.key(undo), "s:"+in.id, in.Retry
 	if undo {
 		key, policy = key+":undo", in.UndoRetry

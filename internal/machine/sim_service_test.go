@@ -6,6 +6,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -39,7 +40,7 @@ type call struct {
 	awaited bool
 }
 
-func (c *call) sends() bool { return c.Op == saga.OpDo || c.Op.IsUndo() }
+func (c *call) sends() bool { return c.Op == saga.OpDo || plumbing.IsUndo(c.Op) }
 
 func outcome(o saga.Outcome) saga.Answer { return saga.Answer{Outcome: o, Message: string(o)} }
 
@@ -58,7 +59,7 @@ func (s *sim) serve(c *call) saga.Answer {
 	switch {
 	case c.sends():
 		answer := s.send(c, in)
-		if k := in.key(c.Op.IsUndo()); k.force == c.force && answer.Outcome != saga.OutcomeNoEffect && answer.Outcome != saga.OutcomePostponed {
+		if k := in.key(plumbing.IsUndo(c.Op)); k.force == c.force && answer.Outcome != saga.OutcomeNoEffect && answer.Outcome != saga.OutcomePostponed {
 			k.force = 0
 		}
 		return answer
@@ -71,17 +72,17 @@ func (s *sim) serve(c *call) saga.Answer {
 // look answers the functions that have no effect.
 func (s *sim) look(t *machine.Task, in *instance) saga.Answer {
 	switch {
-	case t.Op == saga.OpLocks && s.lockFree, t.Op == saga.OpWhen && !in.skipped:
+	case t.Op == plumbing.OpLocks && s.lockFree, t.Op == saga.OpWhen && !in.skipped:
 		return saga.Answer{Outcome: saga.OutcomeDone}
-	case t.Op == saga.OpItems:
+	case t.Op == plumbing.OpItems:
 		items := make([]string, in.items)
 		for i := range items {
 			items[i] = in.item(i)
 		}
 		return saga.Answer{Outcome: saga.OutcomeDone, Output: []byte("[" + strings.Join(items, ",") + "]")}
-	case t.Op == saga.OpAccept && in.signal.Outcome != "":
+	case t.Op == plumbing.OpAccept && in.signal.Outcome != "":
 		return in.signal
-	case t.Op == saga.OpAccept && t.Closing:
+	case t.Op == plumbing.OpAccept && t.Closing:
 		in.signal = saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeExpired}
 		return in.signal
 	case t.Op != saga.OpProbe:
@@ -98,7 +99,7 @@ func (s *sim) look(t *machine.Task, in *instance) saga.Answer {
 }
 
 func (s *sim) send(c *call, in *instance) saga.Answer {
-	undo := c.Op.IsUndo()
+	undo := plumbing.IsUndo(c.Op)
 	k := in.key(undo)
 	pending := saga.Answer{Outcome: saga.OutcomePending, Wait: pick(s.dice, 0, time.Minute, 2*time.Hour)}
 	switch {

@@ -14,6 +14,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -233,7 +234,7 @@ func (s *sim) answer(c *call, event machine.Answered) {
 }
 
 func (s *sim) withLocks(event machine.Answered) machine.Answered {
-	if event.Op == saga.OpLocks && event.Outcome == saga.OutcomeDone {
+	if event.Op == plumbing.OpLocks && event.Outcome == saga.OutcomeDone {
 		event.Locks = []saga.Lock{{Key: "k", Token: 7, ExpiresAt: s.now.Add(s.plan.LockTTL).Time()}}
 	}
 	return event

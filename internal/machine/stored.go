@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -83,7 +84,7 @@ func (s *StoredRecord) record() (Record, bool) {
 		r.Scope = *s.Scope
 	}
 	stage := slices.Index(stageOps[:], s.Op)
-	if s.Op.IsUndo() {
+	if plumbing.IsUndo(s.Op) {
 		stage = int(Sending)
 	}
 	r.Stage = Stage(max(stage, 0))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -26,6 +27,12 @@ type Task struct {
 	// Items is how many fan-out items the saga has so far.
 	Items int
 }
+
+// Key returns the idempotency key of the call.
+func (t *Task) Key() string { return plan.Key(t.Invocation) }
+
+// Loan is what the handler is lent for the call.
+func (t *Task) Loan() *plumbing.Loan { return plumbing.Of(&t.Invocation) }
 
 // Answer returns the event that reports the task's answer.
 func (t *Task) Answer(answer saga.Answer, claimed, started Instant) Answered {
@@ -67,11 +74,12 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 		Invocation: saga.Invocation{
 			Op: r.op(), SagaID: s.ID, Ref: s.Ref, Step: n.ID, Index: r.ID.Path().Index(),
 			Attempt: r.Attempts + 1, InDoubt: r.inDoubt(), FirstSent: earliest(r.Sent, claimed).Time(),
-			Input: s.inputOf(n, r.ID.Path()), Locks: s.locks(), KeyAge: s.keyAge(r, now),
+			Input: s.inputOf(n, r.ID.Path()), Locks: s.locks(),
 		},
 		StepID: r.ID, Turn: r.Turn, Node: n, Timeout: n.Timeout,
 		Solo: r.suspect(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
 	}
+	t.Loan().KeyAge = s.keyAge(r, now)
 	switch {
 	case r.Undo == Undoing:
 		t.Payload, t.FirstSent = s.output(r.ID), r.ActionSent.Time()
@@ -79,7 +87,7 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 		t.Attempt = max(r.Attempts, 1)
 	case r.ID == saga.FinallyStep:
 		t.Status, t.Cause = s.head.Ending, cloned(s.endingCause())
-		t.Undone = s.undoneSteps()
+		t.Loan().Undone = s.undoneSteps()
 	case r.sends() && n.Deadline > 0:
 		t.Timeout = min(t.Timeout, earliest(r.Began, now).Add(n.Deadline).Sub(now))
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/internal/testkit/transcript"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
@@ -179,11 +180,11 @@ func answerOf(cmd transcript.Command, id string) saga.Answer {
 func (p *player) answer(c *call, cmd transcript.Command) machine.Answered {
 	require.NotEmpty(p.t, cmd.Word(2), "%s needs an outcome", c.StepID)
 	event := c.Answer(answerOf(cmd, string(c.StepID)), c.job.claimed, c.started)
-	event.Interrupted, event.Free, event.Accepted = cmd.Has("interrupted"), cmd.Has("free"), cmd.Has("accepted")
-	if event.Unconfirmed = cmd.Has("unconfirmed"); event.Unconfirmed {
+	event.Interrupted, event.Free, plumbing.Of(&event).Accepted = cmd.Has("interrupted"), cmd.Has("free"), cmd.Has("accepted")
+	if plumbing.Of(&event).Unconfirmed = cmd.Has("unconfirmed"); plumbing.Of(&event).Unconfirmed {
 		event.Code = saga.CodeRefused
 	}
-	if c.Op == saga.OpLocks {
+	if c.Op == plumbing.OpLocks {
 		event.Locks = []saga.Lock{{Key: "seat", Token: 7, ExpiresAt: p.now.Add(p.state.Plan.LockTTL).Time()}}
 	}
 	return event

@@ -1,6 +1,9 @@
 package machine
 
-import "github.com/oxbow/oxbow/saga"
+import (
+	"github.com/oxbow/oxbow/internal/plumbing"
+	"github.com/oxbow/oxbow/saga"
+)
 
 // decided takes the answer of a function with no effect outside the saga. Any
 // verdict will do, whichever job brings it, unless an operator has asked again
@@ -9,7 +12,7 @@ func (m *move) decided(r *Record, e Answered) {
 	verdict := e.definite() || e.Outcome == saga.OutcomeBroken
 	if r.Turn != e.Turn && (!verdict || e.Started < r.Since) {
 		// A look that may have met the signal must end the sleep begun by one that did not.
-		if e.Op == saga.OpAccept && e.Outcome != saga.OutcomeNothing && r.Due == r.Expires && r.Due > m.Now {
+		if e.Op == plumbing.OpAccept && e.Outcome != saga.OutcomeNothing && r.Due == r.Expires && r.Due > m.Now {
 			m.release(r)
 			m.arm(r, r.Stage, m.Now)
 		}
@@ -36,9 +39,9 @@ func (m *move) decided(r *Record, e Answered) {
 		m.tryAgain(r, e)
 	case e.Op == saga.OpWhen:
 		m.ready(r)
-	case e.Op == saga.OpItems:
+	case e.Op == plumbing.OpItems:
 		m.fanOut(r, e.Output)
-	case e.Op == saga.OpLocks:
+	case e.Op == plumbing.OpLocks:
 		m.takeLocks(r, e.Locks)
 	default:
 		m.succeed(r, e.Output)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -48,7 +49,7 @@ type Plan struct {
 
 // New indexes a valid plan.
 func New(plan *saga.Plan) *Plan {
-	p := &Plan{Plan: plan, Input: (*payload.Shape)(plan.Input), byName: map[string]*Node{}}
+	p := &Plan{Plan: plan, Input: plumbing.Unseal(plan.Input), byName: map[string]*Node{}}
 	p.Root = p.index(&saga.PlanNode{Kind: saga.KindSequence, Nodes: plan.Nodes}, nil, 0)
 	if plan.Finally != nil {
 		p.index(plan.Finally, nil, 0)
@@ -60,7 +61,7 @@ func New(plan *saga.Plan) *Plan {
 }
 
 func (p *Plan) index(from *saga.PlanNode, parent *Node, position int) *Node {
-	n := &Node{PlanNode: from, ID: cmp.Or(from.Name, from.ID), Form: kinds[from.Kind].Form, Role: kinds[from.Kind].Role, Output: (*payload.Shape)(from.Output)}
+	n := &Node{PlanNode: from, ID: cmp.Or(from.Name, from.ID), Form: kinds[from.Kind].Form, Role: kinds[from.Kind].Role, Output: plumbing.Unseal(from.Output)}
 	if n.ID == "" {
 		n.ID = "$" + strconv.Itoa(len(p.byName))
 		if parent == nil || parent.Form == FanOut || parent.Form == Part {

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -24,7 +26,7 @@ func values(p *saga.Plan, visit func(name string, shape **saga.Shape)) {
 func (had Shapes) With(p *saga.Plan) Shapes {
 	next := Shapes{}
 	values(p, func(name string, shape **saga.Shape) {
-		now := (*payload.Shape)(*shape)
+		now := plumbing.Unseal(*shape)
 		latest := payload.Union(now, now)
 		for _, was := range had[name] {
 			if sameFields(was, now) {
@@ -46,15 +48,15 @@ func sameFields(a, b *payload.Shape) bool {
 // that stored has or that the version has had.
 func (had Shapes) Widen(p, stored *saga.Plan) *saga.Plan {
 	whole := map[string]*payload.Shape{}
-	values(stored, func(name string, shape **saga.Shape) { whole[name] = (*payload.Shape)(*shape) })
-	widened := p.Clone()
+	values(stored, func(name string, shape **saga.Shape) { whole[name] = plumbing.Unseal(*shape) })
+	widened := Clone(p)
 	keepIDs(widened.Nodes, stored.Nodes)
 	values(widened, func(name string, shape **saga.Shape) {
 		was := whole[name]
 		for _, earlier := range had[name] {
 			was = payload.Union(was, earlier)
 		}
-		*shape = (*saga.Shape)(payload.Union(was, (*payload.Shape)(*shape)))
+		*shape = plumbing.Seal[saga.Shape](payload.Union(was, plumbing.Unseal(*shape)))
 	})
 	return widened
 }
@@ -81,4 +83,12 @@ func (had Shapes) breaks(name, what string, whole, now *payload.Shape) []string 
 	}
 	// Sagas may still hold a field that a rollback took away.
 	return payload.Breaks(what, whole, payload.Union(whole, now))
+}
+
+// CheckInput reports how a request's input fails to fit p. One that is as its definition made it needs no check.
+func CheckInput(p *saga.Plan, req saga.Request) error {
+	if t := plumbing.Get(req); t != nil && t.Name == req.Name && t.Version == req.Version && bytes.Equal(t.Input, req.Input) {
+		return t.Err
+	}
+	return p.Input.Check(req.Input)
 }

@@ -2,11 +2,13 @@ package plan
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -25,7 +27,7 @@ type stored struct {
 // Encode writes a plan to be stored, with an ID for each group. Records name
 // groups by those, so a version keeps them however later releases would number.
 func Encode(p *saga.Plan) ([]byte, error) {
-	numbered := p.Clone()
+	numbered := Clone(p)
 	for _, n := range New(numbered).byName {
 		if n.Name == "" {
 			n.PlanNode.ID = n.ID
@@ -49,6 +51,15 @@ func Decode(text []byte) (*saga.Plan, error) {
 	strict.DisallowUnknownFields()
 	if err := strict.Decode(new(stored)); err != nil {
 		return &p, tooNew(err.Error())
+	}
+	var foreign error
+	values(&p, func(_ string, shape **saga.Shape) {
+		if *shape != nil {
+			foreign = cmp.Or(foreign, plumbing.Of(*shape).Foreign)
+		}
+	})
+	if foreign != nil {
+		return &p, tooNew(foreign.Error())
 	}
 	nodes := p.Nodes
 	if p.Finally != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -73,7 +74,7 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 			t.Fatalf("sagatest: Handler.Outputs names %q; give one index for each fan-out around the step, as in name.0", id)
 		}
 	}
-	if (op == saga.OpUndo || op == saga.OpAccept) && outputs[h.Step] == nil {
+	if (op == saga.OpUndo || op == plumbing.OpAccept) && outputs[h.Step] == nil {
 		t.Fatalf("sagatest: the %s function of %q needs that step's own value; put it in Handler.Outputs", op, h.Step)
 	}
 	index := indexOf(h.Step)
@@ -87,13 +88,16 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 
 	ctx, cancel := context.WithTimeout(t.Context(), node.Timeout)
 	defer cancel()
-	answer := <-def.Invoke(ctx, saga.Invocation{
+	call := saga.Invocation{
 		Op: op, SagaID: cmp.Or(h.SagaID, idFor(t.Name())), Ref: cmp.Or(h.Ref, "sagatest"), Step: node.Name, Index: index,
 		Attempt: cmp.Or(h.Attempt, 1), InDoubt: h.InDoubt, FirstSent: time.Now(), Locks: h.Locks,
 		Input: input, Payload: outputs[h.Step], Status: cmp.Or(h.Status, saga.Completed), Cause: h.Cause,
+	}
+	*plumbing.Of(&call) = plumbing.Loan{
 		Outputs: func(read func(map[string]json.RawMessage)) { read(outputs) },
 		Logger:  slog.New(slog.NewTextHandler(t.Output(), nil)),
-	})
+	}
+	answer := <-def.Invoke(ctx, call)
 	if answer.Outcome == saga.OutcomeBroken {
 		t.Fatalf("sagatest: %s would park the saga: %s", point{h.Step, op}, answer.Message)
 	}
@@ -118,9 +122,9 @@ func opsOf(node *saga.PlanNode) []saga.Op {
 	ops := []saga.Op{saga.OpDo}
 	switch node.Kind {
 	case saga.KindAwait:
-		ops[0] = saga.OpAccept
+		ops[0] = plumbing.OpAccept
 	case saga.KindForEach:
-		ops[0] = saga.OpItems
+		ops[0] = plumbing.OpItems
 	case saga.KindCompensatable:
 		ops = append(ops, saga.OpUndo)
 	default:

@@ -9,6 +9,8 @@ import (
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -32,8 +34,8 @@ func (tr *trial) accept(ctx context.Context, call saga.Invocation, reply chan<- 
 	if !taken {
 		return false
 	}
-	call.Logger = slog.New(slog.NewTextHandler(diaryWriter{tr}, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	step := strings.TrimSuffix(strings.TrimPrefix(call.Key(), call.SagaID+":"), ":undo")
+	plumbing.Of(&call).Logger = slog.New(slog.NewTextHandler(diaryWriter{tr}, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	step := strings.TrimSuffix(strings.TrimPrefix(plan.Key(call), call.SagaID+":"), ":undo")
 	d := &delivery{tr, call, point{step, call.Op}, reply, tr.rig.life.Load()}
 	go func() {
 		defer tr.with(func() { tr.busy-- })
@@ -45,7 +47,7 @@ func (tr *trial) accept(ctx context.Context, call saga.Invocation, reply chan<- 
 // send calls the handler. If that leaves the call pending and the case has a
 // webhook, the answer is the webhook's.
 func (d *delivery) send(ctx context.Context) (answer saga.Answer, byWebhook bool) {
-	acts := d.at.op == saga.OpDo || d.at.op.IsUndo()
+	acts := d.at.op == saga.OpDo || plumbing.IsUndo(d.at.op)
 	d.withKey(d.at, func(k *key) { k.sent = k.sent || acts })
 	answer = <-d.code.Invoke(ctx, d.call)
 	d.note("%s, attempt %d: %s", d.at, d.call.Attempt, describe(answer))
@@ -61,7 +63,7 @@ func (d *delivery) send(ctx context.Context) (answer saga.Answer, byWebhook bool
 			k.answer = answer
 		}
 	})
-	if done && d.at.op.IsUndo() {
+	if done && plumbing.IsUndo(d.at.op) {
 		d.releaseStraggler()
 	}
 	return answer, byWebhook
@@ -83,7 +85,7 @@ func (d *delivery) askWebhook() saga.Answer {
 	ask := sync.OnceValue(func() saga.Answer {
 		ctx, cancel := d.ownContext()
 		defer cancel()
-		output, outcome := d.webhook(ctx, d.call.Step, d.call.Key())
+		output, outcome := d.webhook(ctx, d.call.Step, plan.Key(d.call))
 		answer := saga.AnswerOf(outcome)
 		if outcome == nil && d.at.op == saga.OpDo {
 			var err error
@@ -129,7 +131,7 @@ func (d *delivery) settleLater(answer saga.Answer) {
 		return !open || step.Attempts >= d.call.Attempt
 	}, func(ctx context.Context) {
 		d.note("%s is settled: %s", d.at, describe(answer))
-		err := d.rig.outside.Settle(ctx, d.call.Key(), answer)
+		err := d.rig.outside.Settle(ctx, plan.Key(d.call), answer)
 		var resent bool
 		d.with(func() { resent = d.crashed })
 		// After a crash a resend may have answered first, and two reads may differ.

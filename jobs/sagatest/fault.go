@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -72,7 +73,7 @@ type point struct {
 }
 
 func (p point) String() string {
-	if p.op == saga.OpDo || p.op == saga.OpAccept || p.op == saga.OpItems {
+	if p.op == saga.OpDo || p.op == plumbing.OpAccept || p.op == plumbing.OpItems {
 		return p.step
 	}
 	return p.step + ":" + string(p.op)

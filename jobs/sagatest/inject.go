@@ -7,6 +7,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -67,7 +68,7 @@ func (tr *trial) beforeCall(task *machine.Task) {
 	if tr.fire(at, Crash) {
 		tr.with(func() { tr.crashed = true })
 		tr.rig.crash()
-	} else if task.Op == saga.OpAccept {
+	} else if task.Op == plumbing.OpAccept {
 		tr.await(at, task)
 	}
 }
@@ -105,7 +106,7 @@ func (d *delivery) carry(ctx context.Context) {
 	if d.at.op == saga.OpProbe && d.armed(point{d.at.step, saga.OpDo}) == RepliesLost {
 		fault = RepliesLost
 	}
-	if d.at.op == saga.OpAccept {
+	if d.at.op == plumbing.OpAccept {
 		d.judgeSignal(ctx, fault)
 		return
 	}

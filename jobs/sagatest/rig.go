@@ -15,7 +15,9 @@ import (
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobconfig"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -70,9 +72,12 @@ func (r *rig) serve(ctx context.Context, described *saga.Plan, maxAttempts int) 
 	}
 	r.plan = hasten(described, maxAttempts)
 	cfg := engine.Config{
-		Sagas: []saga.Runnable{r}, Logger: slog.New(slog.DiscardHandler), Timing: engine.Timing{Poll: 20 * time.Millisecond},
-		// Limits are the client's business, so none is met here that it might have raised.
-		Limits:  jobtype.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Steps: 1 << 20, Items: 1 << 20},
+		Config: jobconfig.Config{
+			Sagas: []saga.Runnable{r}, Logger: slog.New(slog.DiscardHandler),
+			// Limits are the client's business, so none is met here that it might have raised.
+			Limits: jobtype.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Steps: 1 << 20, Items: 1 << 20},
+		},
+		Timing:  plumbing.Timing{Poll: 20 * time.Millisecond},
 		Observe: r.observe,
 		BeforeCall: func(task *machine.Task) {
 			if tr := r.trialOf(task.Ref); tr != nil {
@@ -176,7 +181,7 @@ func (r *rig) Plan() (*saga.Plan, error) { return r.plan, nil }
 
 // Invoke implements [saga.Runnable].
 func (r *rig) Invoke(ctx context.Context, call saga.Invocation) <-chan saga.Answer {
-	if call.Op == saga.OpDecode {
+	if call.Op == plumbing.OpDecode {
 		return r.trial.Load().code.Invoke(ctx, call)
 	}
 	reply := make(chan saga.Answer, 1)

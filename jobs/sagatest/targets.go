@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -48,10 +49,10 @@ func (s survey) targets(node *saga.PlanNode) []target {
 	if s.locked {
 		lockFaults = []Fault{LockLost}
 	}
-	for _, at := range slices.Concat(s.ends(node, saga.OpWhen), s.ends(node, saga.OpItems)) {
+	for _, at := range slices.Concat(s.ends(node, saga.OpWhen), s.ends(node, plumbing.OpItems)) {
 		add(at, decisionFaults)
 	}
-	for _, at := range s.ends(node, saga.OpAccept) {
+	for _, at := range s.ends(node, plumbing.OpAccept) {
 		add(at, slices.Concat(awaitFaults, lockFaults))
 	}
 	for _, at := range s.ends(node, saga.OpDo) {
@@ -152,7 +153,7 @@ func mix(targets []target, draw *rand.Rand) scenario {
 	}
 	for _, t := range targets {
 		if draw.IntN(2) == 0 {
-			add(t, func(f Fault) bool { return t.at.op.IsUndo() || !turning(f) })
+			add(t, func(f Fault) bool { return plumbing.IsUndo(t.at.op) || !turning(f) })
 		}
 	}
 	// One fault on the way forward makes sure that something fires.

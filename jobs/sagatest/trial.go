@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -72,7 +73,7 @@ func (tr *trial) with(fn func()) {
 // withKey runs fn under the trial's lock, on the key that a call at the point uses.
 func (tr *trial) withKey(at point, fn func(*key)) {
 	shared := point{at.step, saga.OpDo}
-	if at.op.IsUndo() {
+	if plumbing.IsUndo(at.op) {
 		shared.op = saga.OpUndo
 	}
 	tr.with(func() {
@@ -201,7 +202,7 @@ func stepOf(run *saga.Run, at point) (step saga.StepRun, open bool) {
 		return step, false
 	}
 	step = run.Steps[i]
-	if at.op.IsUndo() {
+	if plumbing.IsUndo(at.op) {
 		return step, step.State == saga.StepUndoing
 	}
 	return step, step.State == saga.StepRunning || step.State == saga.StepWaiting

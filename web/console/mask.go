@@ -10,6 +10,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -18,10 +19,10 @@ import (
 func secretsOf(run *saga.Run, plan *saga.Plan) func() *payload.Scrubber {
 	return sync.OnceValue(func() *payload.Scrubber {
 		secrets := new(payload.Scrubber)
-		secrets.Add((*payload.Shape)(plan.Input).Secrets(run.Input)...)
+		secrets.Add(plumbing.Unseal(plan.Input).Secrets(run.Input)...)
 		for step, output := range run.Outputs {
 			if node := plan.Step(address.Name(step)); node != nil {
-				secrets.Add((*payload.Shape)(node.Output).Secrets(output)...)
+				secrets.Add(plumbing.Unseal(node.Output).Secrets(output)...)
 			}
 		}
 		return secrets
@@ -89,7 +90,7 @@ func MaskStory(story *jobs.Story) *jobs.Story {
 
 // maskOutput hides the whole of an output whose step, and so whose secrets, it cannot tell.
 func maskOutput(plan *saga.Plan, step string, output json.RawMessage) json.RawMessage {
-	shape := &saga.Shape{Type: payload.ShapeCustom, Secret: true}
+	shape := plumbing.Seal[saga.Shape](&payload.Shape{Type: payload.ShapeCustom, Secret: true})
 	if node := plan.Step(address.Name(strings.TrimSuffix(step, ":undo"))); node != nil {
 		shape = node.Output
 	}

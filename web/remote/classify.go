@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -59,7 +60,7 @@ func (c *Client) judge(x *exchange, role Role, accepted bool) error {
 		return nil
 	case answer.Outcome != saga.OutcomePending:
 		return &reworded{x.failure(fmt.Errorf("%d %s: %w", x.Status, http.StatusText(x.Status), err)).Error(), err}
-	case answer.Accepted && !c.cfg.ResendAccepted:
+	case plumbing.Get(answer).Accepted && !c.cfg.ResendAccepted:
 		return saga.Accepted(recheck)
 	}
 	return saga.Pending(recheck)

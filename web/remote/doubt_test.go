@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
@@ -106,7 +107,7 @@ func TestRefusalGetsNo2xxAndJudgeNothingElse(t *testing.T) {
 	_, err := remote.Probe[Charge](client, post(url), func(*remote.Reply) bool { return false })(t.Context(), saga.Call[Order]{})
 	require.NoError(t, err)
 	require.Equal(t, []remote.Role{remote.RoleAction, remote.RoleUndo, remote.RoleProbe}, roles)
-	require.True(t, call(t.Context(), client, replying(t, 202, "{}")).Accepted)
+	require.True(t, plumbing.Get(call(t.Context(), client, replying(t, 202, "{}"))).Accepted)
 }
 
 // accepting answers 202 twice, and then 200.
@@ -165,7 +166,7 @@ func TestAnAcceptedUndoWaitsForSettle(t *testing.T) {
 	t.Parallel()
 	var sends atomic.Int32
 	service, url := remote.NewClient(remote.Config{Recheck: time.Millisecond}), accepting(t, &sends)
-	require.True(t, saga.AnswerOf(refundAt[int](service, replying(t, 202, ""))(t.Context(), saga.Undo[Order, int]{})).Accepted)
+	require.True(t, plumbing.Get(saga.AnswerOf(refundAt[int](service, replying(t, 202, ""))(t.Context(), saga.Undo[Order, int]{}))).Accepted)
 	client, id := startSaga(t, undoneBy(service, url), refusing)
 	settleWhenAccepted(t, client, id, ":pay:undo")
 	clienttest.Wait(t, client, id, saga.Compensated)

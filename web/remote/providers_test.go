@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/remote"
@@ -209,6 +210,6 @@ func TestWhatEachProvidersRepliesProve(t *testing.T) {
 		}
 		answer := saga.AnswerOf(err)
 		require.Equal(t, row.want, answer.Outcome, "%+v: %v", row, err)
-		require.Equal(t, row.want == pending, answer.Accepted)
+		require.Equal(t, row.want == pending, plumbing.Get(answer).Accepted)
 	}
 }

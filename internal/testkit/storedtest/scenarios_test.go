@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -137,7 +138,7 @@ func tried(call string) condition {
 	return func(s *jobs.Story) bool {
 		heard := 0
 		for _, e := range s.History {
-			if e.Op == saga.OpDo && e.Step == call || e.Op.IsUndo() && e.Step+":undo" == call {
+			if e.Op == saga.OpDo && e.Step == call || plumbing.IsUndo(e.Op) && e.Step+":undo" == call {
 				heard++
 			}
 		}

@@ -16,26 +16,13 @@ import (
 	"github.com/riverqueue/river"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
 // Hook receives raises and clears.
 type Hook func(context.Context, jobtype.Alert) error
-
-// Timing is how quickly alerts move. Zero fields take their defaults.
-type Timing struct {
-	// Poll is how often new alerts and due deliveries are looked for.
-	Poll time.Duration
-	// Hook bounds one call. It must stay under the two minutes after which the
-	// engine deletes a job.
-	Hook time.Duration
-	// Retry is the wait after a first failure.
-	Retry time.Duration
-	// Update is how soon a group that has doubled is announced again, and how long
-	// an outbox event may be late before that is trouble.
-	Update time.Duration
-}
 
 const (
 	batch      = 500
@@ -48,14 +35,14 @@ const (
 // service is the alerting of one client.
 type service struct {
 	hook    Hook
-	timing  Timing
+	timing  plumbing.AlertTiming
 	rules   store.RoutingRules
 	courier *courier // of the current start
 }
 
 // Extension routes alerts and, unless hook is nil, delivers them.
-func Extension(hook Hook, t Timing) engine.Extension {
-	t = Timing{
+func Extension(hook Hook, t plumbing.AlertTiming) engine.Extension {
+	t = plumbing.AlertTiming{
 		Poll: cmp.Or(t.Poll, 500*time.Millisecond), Hook: cmp.Or(t.Hook, 30*time.Second),
 		Retry: cmp.Or(t.Retry, time.Second), Update: cmp.Or(t.Update, time.Minute),
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -106,7 +107,7 @@ func (e *Engine) checkPayload(ctx context.Context, def *definition, step, what s
 	node := def.plan.Node(step)
 	err := cmp.Or(node.Output.Check(value), payload.CheckUnmasked(node.Output, value))
 	if err == nil && def.code != nil {
-		if answer := <-def.code.Invoke(ctx, saga.Invocation{Op: saga.OpDecode, Step: node.Name, Payload: value}); answer.Outcome != saga.OutcomeDone {
+		if answer := <-def.code.Invoke(ctx, saga.Invocation{Op: plumbing.OpDecode, Step: node.Name, Payload: value}); answer.Outcome != saga.OutcomeDone {
 			err = errors.New(payload.Redact(answer.Message, node.Output.Secrets(value)...))
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/internal/tracing"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -23,9 +24,9 @@ const cancelGrace = 100 * time.Millisecond
 // perform carries out c's task.
 func (w *worker) perform(l *lane, h *handle, c *claim) machine.Answered {
 	switch c.task.Op {
-	case saga.OpAccept:
+	case plumbing.OpAccept:
 		return w.accept(l, h, c)
-	case saga.OpLocks:
+	case plumbing.OpLocks:
 		return w.takeLocks(l, h, c)
 	default:
 		return w.call(l, h, c)
@@ -35,17 +36,17 @@ func (w *worker) perform(l *lane, h *handle, c *claim) machine.Answered {
 // call runs a handler under the step's timeout and the worker's lease.
 func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	task, started := c.task, max(w.Engine.clock.now(), c.at)
-	task.Logger = slog.New(scrubbing{w.Logger.Handler(), func() *payload.Scrubber {
+	task.Loan().Logger = slog.New(scrubbing{w.Logger.Handler(), func() *payload.Scrubber {
 		h.outputs.RLock()
 		defer h.outputs.RUnlock()
 		return c.state.ScrubberBy(w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
 	}})
-	task.Outputs = func(read func(map[string]json.RawMessage)) {
+	task.Loan().Outputs = func(read func(map[string]json.RawMessage)) {
 		h.outputs.RLock()
 		defer h.outputs.RUnlock()
 		read(c.state.Outputs())
 	}
-	task.Fetch = func(ids []string) []json.RawMessage { return w.fetchOutputs(h.id, ids) }
+	task.Loan().Fetch = func(ids []string) []json.RawMessage { return w.fetchOutputs(h.id, ids) }
 	calls := w.lease.calls()
 	ctx, cancel := context.WithTimeout(calls, task.Timeout)
 	defer cancel()
@@ -106,9 +107,9 @@ func (w *worker) deliverLate(sagaID string, answered machine.Answered) {
 // vet holds an answer to the limits, and makes its text safe to keep.
 func (w *worker) vet(l *lane, c *claim, answer saga.Answer) saga.Answer {
 	limits := w.cfg.Limits
-	if answer.Outcome == saga.OutcomeDone && c.task.Op != saga.OpAccept {
+	if answer.Outcome == saga.OutcomeDone && c.task.Op != plumbing.OpAccept {
 		err := withinSize("output", len(answer.Output), limits.Output, "Output")
-		if err == nil && c.task.Op == saga.OpItems {
+		if err == nil && c.task.Op == plumbing.OpItems {
 			var items []json.RawMessage
 			if err = json.Unmarshal(answer.Output, &items); err == nil && c.task.Items+len(items) > limits.Items {
 				err = fmt.Errorf("%w: the saga would have %d fan-out items and Limits.Items is %d; split the work or raise the limit",

@@ -7,29 +7,22 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/riverqueue/river"
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
+	"github.com/oxbow/oxbow/jobs/jobconfig"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
-// Config is jobs.Config, with the parts that only Oxbow's own packages set. Zero
-// fields take their defaults.
+// Config is the user's settings, and the parts that Oxbow's own packages plug in.
+// Zero fields take their defaults.
 type Config struct {
-	Schema         string
-	Sagas          []saga.Runnable
-	Logger         *slog.Logger
-	Workers        int
-	ListenPool     *pgxpool.Pool
-	Retention      time.Duration
-	AuditRetention time.Duration
-	OverdueAfter   time.Duration
-	Limits         jobtype.Limits
+	jobconfig.Config
 
-	Timing     Timing
+	Timing     plumbing.Timing
 	Gate       Gate
 	Observe    Observer
 	Extensions []Extension
@@ -37,16 +30,6 @@ type Config struct {
 	BeforeCall func(*machine.Task)
 
 	choseRetention, choseAuditRetention bool
-}
-
-// Timing is how quickly a started engine notices things.
-type Timing struct {
-	// Lease is how long a silent worker keeps its jobs. It beats five times as often.
-	Lease time.Duration
-	// Poll is how often due jobs and deadlines are looked for.
-	Poll time.Duration
-	// Sweep is how often all live sagas are checked.
-	Sweep time.Duration
 }
 
 func (c Config) withDefaults() Config {
@@ -62,7 +45,7 @@ func (c Config) withDefaults() Config {
 		Input: cmp.Or(l.Input, 1<<20), Output: cmp.Or(l.Output, 1<<20), Signal: cmp.Or(l.Signal, 1<<20),
 		Ref: cmp.Or(l.Ref, 255), Steps: cmp.Or(l.Steps, 200), Items: cmp.Or(l.Items, 10_000),
 	}
-	c.Timing = Timing{
+	c.Timing = plumbing.Timing{
 		Lease: cmp.Or(t.Lease, 5*time.Second), Poll: cmp.Or(t.Poll, 100*time.Millisecond), Sweep: cmp.Or(t.Sweep, 20*time.Second),
 	}
 	return c

@@ -13,6 +13,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/schema"
 	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/saga"
@@ -80,7 +81,7 @@ func (e *Engine) Plan(ctx context.Context, name string, version int) (*saga.Plan
 	if err != nil {
 		return nil, err
 	}
-	return def.plan.Plan, nil
+	return plan.Clone(def.plan.Plan), nil
 }
 
 func (e *Engine) writer() *writer {

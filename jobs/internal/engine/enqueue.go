@@ -13,6 +13,7 @@ import (
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/tracing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
@@ -55,7 +56,7 @@ func (def *definition) admit(ctx context.Context, req saga.Request) (insertion, 
 	if err := withinSize("input", len(req.Input), limits.Input, "Input"); err != nil {
 		return insertion{}, err
 	}
-	if err := cmp.Or(req.Check(def.plan.Plan), payload.CheckUnmasked(def.plan.Input, req.Input)); err != nil {
+	if err := cmp.Or(plan.CheckInput(def.plan.Plan, req), payload.CheckUnmasked(def.plan.Input, req.Input)); err != nil {
 		return insertion{}, fmt.Errorf("%w: the input does not fit saga %q v%d: %w", ErrShape, def.plan.Name, def.plan.Version, err)
 	}
 	req.Version = def.plan.Version

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -28,7 +29,7 @@ func (a Ask) Irrevocable() bool { return a.Once && !a.Probe }
 
 func (c *claim) ask(service string) Ask {
 	policy := c.task.Node.Retry
-	if c.task.Op.IsUndo() {
+	if plumbing.IsUndo(c.task.Op) {
 		policy = c.task.Node.UndoRetry
 	}
 	return Ask{

@@ -128,7 +128,7 @@ func (w *worker) leave(l *lane, c *claim, woken string) machine.Event {
 }
 
 // unservedAfter is how long sagas may go without a worker that can run them before that is an alert.
-func (t Timing) unservedAfter() time.Duration { return t.Sweep * 3 / 2 }
+func (c Config) unservedAfter() time.Duration { return c.Timing.Sweep * 3 / 2 }
 
 // takeLeft claims the jobs that other builds have left, and those whose handler
 // has been waited for long enough.
@@ -136,7 +136,7 @@ func (w *worker) takeLeft(ctx context.Context) error {
 	if len(w.lanes) == 0 {
 		return nil
 	}
-	lines, err := w.Store.LackLines(ctx, w.cfg.Timing.unservedAfter())
+	lines, err := w.Store.LackLines(ctx, w.cfg.unservedAfter())
 	for _, line := range lines {
 		switch l := w.lanes[line.Queue]; {
 		case l == nil || l.paused.Load():

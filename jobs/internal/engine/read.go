@@ -150,7 +150,7 @@ func (e *Engine) StoriesIn(ctx context.Context, conn store.Conn, ids []string) (
 	stories, now := make([]*Story, len(states)), e.clock.now()
 	for i, state := range states {
 		if state != nil {
-			stories[i] = &Story{Run: state.Run(), Plan: state.Plan.Plan, Rows: stored[i].Rows, Choices: state.Choices(now), Now: now, Damaged: state.Damaged()}
+			stories[i] = &Story{Run: state.Run(), Plan: plan.Clone(state.Plan.Plan), Rows: stored[i].Rows, Choices: state.Choices(now), Now: now, Damaged: state.Damaged()}
 			stories[i].state, stories[i].origin = state, stored[i].Origin
 		}
 	}

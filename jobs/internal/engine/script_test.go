@@ -13,9 +13,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/internal/testkit/transcript"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/jobconfig"
 	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -63,7 +65,8 @@ func newStage(t *testing.T, opening transcript.Command) *stage {
 
 func (s *stage) engine(name string, pool *pgxpool.Pool) *engine.Engine {
 	e, err := engine.New(pool, engine.Config{
-		Sagas: []saga.Runnable{s.definition(name)}, Logger: slog.New(slog.DiscardHandler), Timing: engine.Timing{Lease: 2 * time.Second},
+		Config: jobconfig.Config{Sagas: []saga.Runnable{s.definition(name)}, Logger: slog.New(slog.DiscardHandler)},
+		Timing: plumbing.Timing{Lease: 2 * time.Second},
 	})
 	require.NoError(s.t, err)
 	s.t.Cleanup(func() { _ = e.Stop(s.t.Context()) }) // that context has ended, so calls are cancelled

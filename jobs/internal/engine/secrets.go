@@ -26,7 +26,7 @@ func redacted(answer saga.Answer, scrubber *payload.Scrubber, more ...string) sa
 func (w *worker) withoutSecrets(c *claim, answer saga.Answer, whole *plan.Plan) saga.Answer {
 	var scrubber *payload.Scrubber
 	var loaded bool
-	c.task.Outputs(func(map[string]json.RawMessage) { scrubber, loaded = c.state.ScrubberBy(whole), c.state.Loaded() }) // for the lock that it holds
+	c.task.Loan().Outputs(func(map[string]json.RawMessage) { scrubber, loaded = c.state.ScrubberBy(whole), c.state.Loaded() }) // for the lock that it holds
 	if !loaded {
 		// A service may echo what an earlier step got from it.
 		w.visit(c.task.SagaID, &request{allOutputs: true, then: func(h *handle) { scrubber = h.state.ScrubberBy(whole) }})

@@ -149,7 +149,7 @@ func (w *worker) sweep(ctx context.Context) error {
 		}
 	})
 	return errors.Join(err, repairErr, w.Store.RepairSignals(ctx), w.Store.RepairLocks(ctx),
-		w.Store.WatchUnserved(ctx, w.cfg.Timing.unservedAfter()), w.watchSnapshots(ctx, 3*every))
+		w.Store.WatchUnserved(ctx, w.cfg.unservedAfter()), w.watchSnapshots(ctx, 3*every))
 }
 
 // prune goes by the retention that is stored with each definition, and not by this process's.

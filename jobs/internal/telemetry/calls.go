@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -70,7 +71,7 @@ func ignore(saga.Answer) {}
 // It leaves out the functions that only compute:
 // conditions, lists of items and lock keys.
 func (t *Telemetry) Observe(ctx context.Context, plan *saga.Plan, parent string, task *machine.Task) (context.Context, func(saga.Answer)) {
-	if task.Op == saga.OpWhen || task.Op == saga.OpItems || task.Op == saga.OpLocks {
+	if task.Op == saga.OpWhen || task.Op == plumbing.OpItems || task.Op == plumbing.OpLocks {
 		return ctx, ignore
 	}
 	s := t.site(siteKey{plan, task.Step, task.Op})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/console"
 )
@@ -23,11 +24,12 @@ func (b blank) field() string { return "value." + b.Member }
 
 // blanksOf returns a blank for each member of a flat shape. JSON is hard to type
 // on a phone, so it is asked for only when the shape is not flat.
-func blanksOf(shape *saga.Shape) (blanks []blank, flat bool) {
+func blanksOf(sealed *saga.Shape) (blanks []blank, flat bool) {
+	shape := plumbing.Unseal(sealed)
 	plain := func(s *payload.Shape) bool {
 		return s != nil && (s.Type == payload.ShapeBoolean || s.Type == payload.ShapeString || s.Type == payload.ShapeInteger || s.Type == payload.ShapeFloat)
 	}
-	if plain((*payload.Shape)(shape)) {
+	if plain(shape) {
 		return []blank{{Type: shape.Type}}, true
 	}
 	if shape == nil || shape.Type != payload.ShapeObject {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/internal/ui"
@@ -13,7 +14,7 @@ import (
 var (
 	opWords = map[saga.Op]string{
 		saga.OpUndo: "undo ", saga.OpUndoByKey: "undo by key ", saga.OpProbe: "probe ", saga.OpWhen: "condition ",
-		saga.OpItems: "list ", saga.OpAccept: "signal ",
+		plumbing.OpItems: "list ", plumbing.OpAccept: "signal ",
 	}
 	outcomeWords = map[saga.Outcome]string{
 		saga.OutcomeDone: "succeeded", saga.OutcomeFailed: "was refused", saga.OutcomeUnknown: "gave no clear answer",
@@ -83,7 +84,7 @@ func answerWords(e jobs.Event) string {
 		return "was skipped"
 	case e.Op == saga.OpProbe && e.Outcome == saga.OutcomeDone:
 		return "probe found the effect"
-	case e.Op == saga.OpAccept && e.Outcome == saga.OutcomeDone:
+	case e.Op == plumbing.OpAccept && e.Outcome == saga.OutcomeDone:
 		return "got its signal"
 	}
 	return opWords[e.Op] + outcomeWords[e.Outcome]

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -68,11 +69,11 @@ func (h haunted) Invoke(ctx context.Context, call saga.Invocation) <-chan saga.A
 		return spoiled
 	}
 	if found, ok := h.curses.Load(call.Ref); ok {
-		if c := found.(curse); c.step == call.Step && c.undo == call.Op.IsUndo() {
+		if c := found.(curse); c.step == call.Step && c.undo == plumbing.IsUndo(call.Op) {
 			return spoil(c.lands, c.answer, nil)
 		}
-	} else if call.Op == saga.OpDo || call.Op.IsUndo() {
-		switch roll := h.dice(call.Ref, call.Step, call.Index, call.Op.IsUndo(), call.Attempt).IntN(100); {
+	} else if call.Op == saga.OpDo || plumbing.IsUndo(call.Op) {
+		switch roll := h.dice(call.Ref, call.Step, call.Index, plumbing.IsUndo(call.Op), call.Attempt).IntN(100); {
 		case roll < 2:
 			h.lostReplies.Add(1)
 			return spoil(true, saga.Answer{Outcome: saga.OutcomeUnknown, Message: "connection reset before the reply"}, nil)
