@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/filter"
+
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 )
@@ -18,7 +20,7 @@ type AuditEntry = jobtype.AuditEntry
 
 // Audit lists who did what and why, newest first.
 func (c *Client) Audit(ctx context.Context, f AuditFilter, p Paging) (*Page[AuditEntry], error) {
-	if err := checkRange(f.From, f.To); err != nil {
+	if err := filter.Audit.Check(f); err != nil {
 		return nil, err
 	}
 	start, limit, err := p.open("audit")

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/filter"
+
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
@@ -108,11 +110,11 @@ func (req BulkRequest) choose(ctx context.Context, db *store.Store) (sagas []See
 	case len(req.Sagas) > maxBulk:
 		return nil, "", fmt.Errorf("%w: a bulk action takes up to %d sagas; split the selection", ErrLimit, maxBulk)
 	case req.Filter != nil:
-		if err = req.Filter.check(); err == nil {
-			err = req.Filter.checkSearch(ctx, db)
+		if err = filter.Sagas.Check(*req.Filter); err == nil {
+			err = checkSearch(ctx, db, *req.Filter)
 		}
 		if err == nil {
-			sagas, err = db.Unfinished(ctx, store.Filter(*req.Filter), maxBulk+1)
+			sagas, err = db.Unfinished(ctx, *req.Filter, maxBulk+1)
 		}
 		return sagas, req.Filter.String(), err
 	}
@@ -130,11 +132,11 @@ func (req BulkRequest) choose(ctx context.Context, db *store.Store) (sagas []See
 }
 
 // checkSearch refuses to act on a search that could mean either of two sagas, or that only resembles an ID.
-func (f Filter) checkSearch(ctx context.Context, db *store.Store) error {
+func checkSearch(ctx context.Context, db *store.Store, f Filter) error {
 	if f.Search == "" {
 		return nil
 	}
-	found, _, err := db.List(ctx, store.Filter{Search: f.Search, Name: f.Name}, "", false, maxPageSize)
+	found, _, err := db.List(ctx, Filter{Search: f.Search, Name: f.Name}, "", false, maxPageSize)
 	for _, s := range found {
 		if s.Ref != f.Search && (len(found) > 1 || !strings.EqualFold(s.ID, f.Search)) {
 			return fmt.Errorf("%w: %.300q could mean saga %s or be another saga's ref; select the one that you mean", ErrInvalid, f.Search, s.ID)

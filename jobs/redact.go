@@ -51,7 +51,7 @@ func (c *Client) redactNote(ctx context.Context, db *store.Store, subject, text 
 		return text, err
 	}
 	return c.redactAbout(ctx, text, func(after string) (ids []string, _ error) {
-		found, _, err := db.List(ctx, store.Filter(filter), after, true, maxPageSize)
+		found, _, err := db.List(ctx, filter, after, true, maxPageSize)
 		for _, summary := range found {
 			ids = append(ids, summary.ID)
 		}

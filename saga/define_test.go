@@ -118,7 +118,7 @@ func TestARequestIsCheckedUnlessItsDefinitionMadeIt(t *testing.T) {
 
 	loose := saga.Define("loose", 1, saga.NoUndo("a", echo[any]))
 	require.ErrorContains(t, indexed.CheckInput(planOf(t, loose), loose.Request("ref", math.NaN())), "cannot be written as JSON")
-	require.ErrorContains(t, loose.Request("ref", json.RawMessage("\"\xff\"")).Check(planOf(t, loose)), "UTF-8")
+	require.ErrorContains(t, indexed.CheckInput(planOf(t, loose), loose.Request("ref", json.RawMessage("\"\xff\""))), "UTF-8")
 }
 
 const program = `package main

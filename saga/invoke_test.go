@@ -103,8 +103,9 @@ func TestEachFunctionGetsItsKeyAndItsOwnCopies(t *testing.T) {
 	var log bytes.Buffer
 	call := saga.Invocation{
 		Step: "a", Index: []int{3}, Attempt: 2, Payload: []byte("5"),
-		Locks: []saga.Lock{{Key: "k", Token: 4}}, Logger: slog.New(slog.NewTextHandler(&log, nil)),
+		Locks: []saga.Lock{{Key: "k", Token: 4}},
 	}
+	plumbing.Of(&call).Logger = slog.New(slog.NewTextHandler(&log, nil))
 	for _, call.Op = range []saga.Op{saga.OpDo, saga.OpUndo, saga.OpUndoByKey} {
 		require.Equal(t, saga.OutcomeDone, invoke(t, of(saga.ForEach("each", twice, step)), call).Outcome)
 	}

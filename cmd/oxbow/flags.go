@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/filter"
+
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
@@ -96,25 +98,21 @@ func (f queryFlag) Set(value string) error {
 	return nil
 }
 
-func (q query) flag(cmd *cobra.Command, name, help string) {
-	cmd.Flags().Var(queryFlag{q, name, "string"}, name, help)
-}
-
-func (q query) timeRange(cmd *cobra.Command, what string) {
-	q.flag(cmd, "from", what+" at or after this `time`, such as 2h, yesterday or 2030-01-31 14:05 (UTC)")
-	q.flag(cmd, "to", what+" before this `time`, or by the end of this day")
+// queryFlags gives cmd a flag for each filter of set.
+func queryFlags[F any](cmd *cobra.Command, q query, set filter.Set[F]) {
+	for _, one := range set {
+		switch {
+		case one.Help == "":
+		case one.Kind == filter.Flag:
+			cmd.Flags().VarPF(queryFlag{q, one.Name, "bool"}, one.Name, "", one.Help).NoOptDefVal = "true"
+		default:
+			cmd.Flags().Var(queryFlag{q, one.Name, "string"}, one.Name, one.Help)
+		}
+	}
 }
 
 func (a *app) filterFlags(cmd *cobra.Command, q query) {
-	q.flag(cmd, "name", "only sagas of this name")
-	q.flag(cmd, "version", "only this version")
-	q.flag(cmd, "status", fmt.Sprint("only this status: one of ", jobs.Statuses()))
-	q.flag(cmd, "step", "only sagas at this step")
-	q.flag(cmd, "code", "only sagas whose cause has this code")
-	q.timeRange(cmd, "only sagas created")
-	for name, help := range map[string]string{"retrying": "only sagas that are between attempts", "overdue": "only overdue sagas"} {
-		cmd.Flags().VarPF(queryFlag{q, name, "bool"}, name, "", help).NoOptDefVal = "true"
-	}
+	queryFlags(cmd, q, filter.Sagas)
 	complete(cmd, "name", a.sagaNames)
 	complete(cmd, "status", oneOf(jobs.Statuses()...))
 }

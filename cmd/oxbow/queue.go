@@ -8,6 +8,8 @@ import (
 	"net/url"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/filter"
+
 	"github.com/spf13/cobra"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
@@ -136,10 +138,6 @@ func (a *app) audit() *cobra.Command {
 		}
 		return a.client.Audit(ctx, filter, p)
 	})
-	q.flag(cmd, "saga", "only what was done to this `SAGA`")
-	q.flag(cmd, "actor", "only what this person did")
-	q.flag(cmd, "via", "only through this interface, such as cli, api or dashboard")
-	q.flag(cmd, "action", "only this action")
-	q.timeRange(cmd, "only entries")
+	queryFlags(cmd, q, filter.Audit)
 	return cmd
 }

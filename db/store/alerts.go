@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/jobs/jobtype"
@@ -33,19 +35,18 @@ func (s *Store) alerts(ctx context.Context, conn Conn, statement string, args ..
 // Alerts lists alerts, oldest first.
 func (s *Store) Alerts(ctx context.Context, f jobtype.AlertFilter) ([]jobtype.Alert, error) {
 	// Each form has an index of its own.
-	statement, args := `SELECT `+alertColumns+` FROM {{schema}}.alerts WHERE id > $1`, []any{f.After, f.Limit}
+	statement := `SELECT ` + alertColumns + ` FROM {{schema}}.alerts WHERE id > @after`
 	if !f.Cleared {
 		statement += ` AND cleared_at IS NULL`
 	}
-	if args = append(args, f.Kind); f.Kind != "" {
-		statement += ` AND kind = $3`
-	} else {
-		statement += ` AND $3 = ''`
+	if f.Kind != "" {
+		statement += ` AND kind = @kind`
 	}
 	if f.SagaID != "" {
-		statement, args = statement+` AND saga_id = $4`, append(args, ID(f.SagaID))
+		statement += ` AND saga_id = @saga`
 	}
-	return s.alerts(ctx, s.Direct(), statement+` ORDER BY id LIMIT $2`, args...)
+	return s.alerts(ctx, s.Direct(), statement+` ORDER BY id LIMIT @limit`,
+		pgx.NamedArgs{"after": f.After, "kind": f.Kind, "saga": ID(f.SagaID), "limit": f.Limit})
 }
 
 // AcknowledgeAlert clears an alert, and audits that, if it is an open
@@ -54,13 +55,13 @@ func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (jobtyp
 	var kind jobtype.AlertKind
 	err := s.Brief()(ctx, s.sql(`
 		WITH acknowledged AS (
-			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = $1 AND kind IN ('contradicted', 'restored') AND cleared_at IS NULL
+			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = @id AND kind IN ('contradicted', 'restored') AND cleared_at IS NULL
 			RETURNING saga_id, step
 		), audited AS (
 			INSERT INTO {{schema}}.audit (saga_id, actor, via, action, subject, reason)
-			SELECT saga_id, $2, $3, 'acknowledge', step, $4 FROM acknowledged
+			SELECT saga_id, @actor, @via, 'acknowledge', step, @reason FROM acknowledged
 		)
-		SELECT kind FROM {{schema}}.alerts WHERE id = $1`), []any{id, act.Actor, act.Via, act.Reason}, []any{&kind}, nil)
+		SELECT kind FROM {{schema}}.alerts WHERE id = @id`), []any{act.with(named{"id": id})}, []any{&kind}, nil)
 	return kind, err
 }
 

@@ -20,10 +20,10 @@ func (NoticeArgs) Kind() string { return "oxbow_alert" }
 // Backoff is the wait after a failed delivery: First, doubling up to Max.
 type Backoff struct{ First, Max time.Duration }
 
-// backedOff is when to try again after the given number of attempts, with $3 and
-// $4 holding a Backoff. Up to a fifth is taken off, to spread the retries.
+// backedOff is when to try again after the given number of attempts, with @first and
+// @max holding a Backoff. Up to a fifth is taken off, to spread the retries.
 func backedOff(attempts string) string {
-	return `now() + least($3::interval * 2 ^ least(` + attempts + ` - 1, 20), $4::interval) * (1 - random() / 5)`
+	return `now() + least(@first::interval * 2 ^ least(` + attempts + ` - 1, 20), @max::interval) * (1 - random() / 5)`
 }
 
 // BeginDelivery returns what job should tell the hook, or nil if the job is out of
@@ -32,12 +32,13 @@ func backedOff(attempts string) string {
 func (s *Store) BeginDelivery(ctx context.Context, job NoticeArgs, receiver string, backoff Backoff) (*jobtype.Alert, error) {
 	found, err := s.alerts(ctx, s.Brief(), `
 		WITH begun AS (
-			UPDATE {{schema}}.notices SET receiver = $5, attempts = attempts + 1, tried_since = coalesce(tried_since, now()), due_at = `+backedOff("attempts + 1")+`
-			WHERE id = $1 AND epoch = $2 AND due_at <= now()
+			UPDATE {{schema}}.notices SET receiver = @receiver, attempts = attempts + 1, tried_since = coalesce(tried_since, now()), due_at = `+backedOff("attempts + 1")+`
+			WHERE id = @notice AND epoch = @epoch AND due_at <= now()
 			RETURNING id, alert_id, folded, size, kind, saga_id, name, version, step, code, message, raised_at,
 				CASE WHEN told > 0 THEN cleared_at END AS cleared_at
 		)
-		SELECT `+noticeColumns+` FROM begun`, ID(job.Notice), job.Epoch, backoff.First, backoff.Max, receiver)
+		SELECT `+noticeColumns+` FROM begun`,
+		named{"notice": ID(job.Notice), "epoch": job.Epoch, "first": backoff.First, "max": backoff.Max, "receiver": receiver})
 	if err != nil || len(found) == 0 {
 		return nil, err
 	}
@@ -48,13 +49,14 @@ func (s *Store) BeginDelivery(ctx context.Context, job NoticeArgs, receiver stri
 // happened since. It reports false if another delivery has overtaken this one.
 func (s *Store) DeliveryAccepted(ctx context.Context, job NoticeArgs, sent *jobtype.Alert, rules RoutingRules) (bool, error) {
 	current, err := column[bool](ctx, s, s.Brief(), `
-		UPDATE {{schema}}.notices SET epoch = epoch + 1, attempts = 0, tried_since = NULL, told = $3, told_at = now(), due_at = CASE
-			WHEN $4 THEN NULL
+		UPDATE {{schema}}.notices SET epoch = epoch + 1, attempts = 0, tried_since = NULL, told = @count, told_at = now(), due_at = CASE
+			WHEN @was_clear THEN NULL
 			WHEN cleared_at IS NOT NULL THEN now()
-			WHEN size >= 2 * $3 THEN now() + $5::interval
-			WHEN size > $3 THEN now() + $6::interval END
-		WHERE id = $1 AND epoch = $2 RETURNING true`,
-		ID(job.Notice), job.Epoch, sent.Count, !sent.ClearedAt.IsZero(), rules.Doubled, rules.Grown)
+			WHEN size >= 2 * @count THEN now() + @doubled::interval
+			WHEN size > @count THEN now() + @grown::interval END
+		WHERE id = @notice AND epoch = @epoch RETURNING true`, named{
+		"notice": ID(job.Notice), "epoch": job.Epoch, "count": sent.Count, "was_clear": sent.Cleared(), "doubled": rules.Doubled, "grown": rules.Grown,
+	})
 	return len(current) > 0, err
 }
 
@@ -63,10 +65,13 @@ func (s *Store) DeliveryAccepted(ctx context.Context, job NoticeArgs, sent *jobt
 // is still repeated. It reports false if another delivery has overtaken this one.
 func (s *Store) DeliveryFailed(ctx context.Context, job NoticeArgs, sent *jobtype.Alert, partly bool, backoff Backoff, atLeast time.Duration) (bool, error) {
 	current, err := column[bool](ctx, s, s.Brief(), `
-		UPDATE {{schema}}.notices SET epoch = epoch + 1, told = greatest(told, $6::boolean::integer), due_at = CASE
-			WHEN $7 AND cleared_at IS NOT NULL AND (told > 0 OR $6::boolean) THEN now()
-			ELSE greatest(`+backedOff("attempts")+`, now() + $5::interval) END
-		WHERE id = $1 AND epoch = $2 RETURNING true`, ID(job.Notice), job.Epoch, backoff.First, backoff.Max, atLeast, partly, sent.ClearedAt.IsZero())
+		UPDATE {{schema}}.notices SET epoch = epoch + 1, told = greatest(told, @partly::boolean::integer), due_at = CASE
+			WHEN @was_raise AND cleared_at IS NOT NULL AND (told > 0 OR @partly::boolean) THEN now()
+			ELSE greatest(`+backedOff("attempts")+`, now() + @at_least::interval) END
+		WHERE id = @notice AND epoch = @epoch RETURNING true`, named{
+		"notice": ID(job.Notice), "epoch": job.Epoch, "first": backoff.First, "max": backoff.Max,
+		"at_least": atLeast, "partly": partly, "was_raise": !sent.Cleared(),
+	})
 	return len(current) > 0, err
 }
 

@@ -98,10 +98,12 @@ func (s *Store) route(ctx context.Context, conn Conn, rules RoutingRules, fresh 
 	for _, n := range route(fresh, recent) {
 		err := s.run(ctx, conn, `
 			INSERT INTO {{schema}}.notices (id, alert_id, folded, kind, saga_id, name, version, step, code, message, raised_at, opens_at, due_at)
-			SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, at, at FROM greatest(now(), (
-				SELECT max(opens_at) + $12::interval FROM {{schema}}.notices
-				WHERE $3 AND cleared_at > now() - $12::interval AND folded AND (kind, name, step, code) = ($4, $6, $8, $9))) AS at`,
-			noticeID(n.Key), n.ID, n.Group, n.Kind, ID(n.SagaID), n.Name, n.Version, n.Step, n.Code, n.Message, n.RaisedAt, rules.Regroup)
+			SELECT @id, @alert, @folded, @kind, @saga, @name, @version, @step, @code, @message, @raised_at, at, at FROM greatest(now(), (
+				SELECT max(opens_at) + @regroup::interval FROM {{schema}}.notices
+				WHERE @folded AND cleared_at > now() - @regroup::interval AND folded AND (kind, name, step, code) = (@kind, @name, @step, @code))) AS at`, named{
+			"id": noticeID(n.Key), "alert": n.ID, "folded": n.Group, "kind": n.Kind, "saga": ID(n.SagaID), "name": n.Name, "version": n.Version,
+			"step": n.Step, "code": n.Code, "message": n.Message, "raised_at": n.RaisedAt, "regroup": rules.Regroup,
+		})
 		if err != nil {
 			return err
 		}
@@ -112,11 +114,11 @@ func (s *Store) route(ctx context.Context, conn Conn, rules RoutingRules, fresh 
 	}
 	return s.run(ctx, conn, `
 		WITH routed AS (
-			UPDATE {{schema}}.alerts a SET notice = x.notice FROM unnest($1::bigint[], $2::uuid[]) AS x (id, notice) WHERE a.id = x.id
+			UPDATE {{schema}}.alerts a SET notice = x.notice FROM unnest(@alerts::bigint[], @notices::uuid[]) AS x (id, notice) WHERE a.id = x.id
 			RETURNING x.notice
 		)
 		UPDATE {{schema}}.notices n SET size = size + r.added, due_at = CASE WHEN tried_since IS NOT NULL THEN due_at
-			ELSE least(due_at, told_at + CASE WHEN size + r.added >= 2 * told THEN $3::interval ELSE $4::interval END) END
+			ELSE least(due_at, told_at + CASE WHEN size + r.added >= 2 * told THEN @doubled::interval ELSE @grown::interval END) END
 		FROM (SELECT notice, count(*) AS added FROM routed GROUP BY notice) r WHERE n.id = r.notice`,
-		alerts, ids(notices), rules.Doubled, rules.Grown)
+		named{"alerts": alerts, "notices": ids(notices), "doubled": rules.Doubled, "grown": rules.Grown})
 }

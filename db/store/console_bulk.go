@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 
+	"github.com/oxbow/oxbow/internal/filter"
+
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/jobs/jobtype"
@@ -15,11 +17,11 @@ const bulkColumns = `id, state, action, scope, actor, reason, rate, total, done,
 const lapsed = `(state = 'previewed' AND created_at < now() - interval '1 hour')`
 
 // Unfinished returns the oldest limit unfinished sagas that match.
-func (s *Store) Unfinished(ctx context.Context, f Filter, limit int) ([]jobtype.Seen, error) {
-	var args arguments
-	c := f.conditions(&args)
-	statement := `SELECT id::text AS saga, revision FROM {{schema}}.live WHERE ` + f.liveIndex() + c.ids + c.rest + c.live + ` ORDER BY id LIMIT ` + args.add(limit)
-	return structs[jobtype.Seen](ctx, s, statement, args...)
+func (s *Store) Unfinished(ctx context.Context, f jobtype.Filter, limit int) ([]jobtype.Seen, error) {
+	c, args := conditionsOf(filter.Sagas, f)
+	args["limit"] = limit
+	return structs[jobtype.Seen](ctx, s, `
+		SELECT id::text AS saga, revision FROM {{schema}}.live WHERE `+liveIndex(f)+c[filter.Ordered]+c.live()+` ORDER BY id LIMIT @limit`, args)
 }
 
 // DraftBulk stores a preview of sagas, each named once, and returns its ID.
@@ -29,9 +31,10 @@ func (s *Store) DraftBulk(ctx context.Context, action, scope, actor string, saga
 		sagaIDs[i], revisions[i] = ID(seen.ID), seen.Revision
 	}
 	err = s.Brief()(ctx, s.sql(`
-		WITH draft AS (INSERT INTO {{schema}}.bulks (action, scope, actor, total) VALUES ($1, $2, $3, cardinality($4::uuid[])) RETURNING id),
-		items AS (INSERT INTO {{schema}}.bulk_items (bulk_id, saga_id, revision) SELECT draft.id, x.* FROM draft, unnest($4::uuid[], $5::bigint[]) x)
-		SELECT id FROM draft`), []any{action, scope, actor, sagaIDs, revisions}, []any{&id}, nil)
+		WITH draft AS (INSERT INTO {{schema}}.bulks (action, scope, actor, total) VALUES (@action, @scope, @actor, cardinality(@sagas::uuid[])) RETURNING id),
+		items AS (INSERT INTO {{schema}}.bulk_items (bulk_id, saga_id, revision) SELECT draft.id, x.* FROM draft, unnest(@sagas::uuid[], @revisions::bigint[]) x)
+		SELECT id FROM draft`),
+		[]any{named{"action": action, "scope": scope, "actor": actor, "sagas": sagaIDs, "revisions": revisions}}, []any{&id}, nil)
 	return id, err
 }
 
@@ -53,9 +56,10 @@ func (s *Store) Bulks(ctx context.Context, before int64, limit int) ([]jobtype.B
 func (s *Store) BulkItems(ctx context.Context, id int64, result, after string, limit int) ([]jobtype.BulkItem, error) {
 	return structs[jobtype.BulkItem](ctx, s, `
 		SELECT saga_id::text, coalesce((SELECT ref FROM {{schema}}.sagas WHERE id = saga_id), ''), revision, outcome, coalesce(message, '') FROM (
-			SELECT *, coalesce(result, (SELECT CASE state WHEN 'stopped' THEN 'skipped' ELSE 'pending' END FROM {{schema}}.bulks WHERE id = $1)) AS outcome
-			FROM {{schema}}.bulk_items WHERE bulk_id = $1 AND saga_id > coalesce($3::uuid, '00000000-0000-0000-0000-000000000000')
-		) i WHERE $2 IN ('', outcome) ORDER BY i.saga_id LIMIT $4`, id, result, ID(after), limit)
+			SELECT *, coalesce(result, (SELECT CASE state WHEN 'stopped' THEN 'skipped' ELSE 'pending' END FROM {{schema}}.bulks WHERE id = @id)) AS outcome
+			FROM {{schema}}.bulk_items WHERE bulk_id = @id AND saga_id > coalesce(@after::uuid, '00000000-0000-0000-0000-000000000000')
+		) i WHERE @result IN ('', outcome) ORDER BY i.saga_id LIMIT @limit`,
+		named{"id": id, "result": result, "after": ID(after), "limit": limit})
 }
 
 // BulkSteps names up to two of the steps that a bulk action's unchanged or stuck sagas are at.
@@ -69,11 +73,11 @@ func (s *Store) BulkSteps(ctx context.Context, id int64) ([]string, error) {
 func (s *Store) StartBulk(ctx context.Context, act Act, id int64, rate float64, output []byte) (bool, error) {
 	started, err := column[bool](ctx, s, s.Direct(), `
 		WITH started AS (
-			UPDATE {{schema}}.bulks SET state = 'running', actor = $1, reason = $3, rate = $5, output = $6, started_at = now(), next_at = now()
-			WHERE id = $4 AND state = 'previewed' RETURNING id, action, scope, total
+			UPDATE {{schema}}.bulks SET state = 'running', actor = @actor, reason = @reason, rate = @rate, output = @output, started_at = now(), next_at = now()
+			WHERE id = @id AND state = 'previewed' RETURNING id, action, scope, total
 		)
 		`+auditAct+`'start_bulk', format('bulk %s: %s on %s (%s)', id, action, total, scope), NULL FROM started RETURNING true`,
-		act.args(id, rate, output)...)
+		act.with(named{"id": id, "rate": rate, "output": output}))
 	return len(started) > 0, err
 }
 
@@ -81,9 +85,9 @@ func (s *Store) StartBulk(ctx context.Context, act Act, id int64, rate float64, 
 func (s *Store) StopBulk(ctx context.Context, act Act, id int64) error {
 	return s.run(ctx, s.Direct(), `
 		WITH stopped AS (
-			UPDATE {{schema}}.bulks SET state = 'stopped', stopped_by = $1, ended_at = now(), output = NULL WHERE id = $4 AND state = 'running' RETURNING id
+			UPDATE {{schema}}.bulks SET state = 'stopped', stopped_by = @actor, ended_at = now(), output = NULL WHERE id = @id AND state = 'running' RETURNING id
 		)
-		`+auditAct+`'stop_bulk', 'bulk ' || id, NULL FROM stopped`, act.args(id)...)
+		`+auditAct+`'stop_bulk', 'bulk ' || id, NULL FROM stopped`, act.with(named{"id": id}))
 }
 
 // PruneBulks deletes one preview that has lapsed, or one bulk action that

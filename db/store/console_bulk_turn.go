@@ -29,19 +29,20 @@ func (s *Store) RunningBulks(ctx context.Context) ([]int64, error) {
 func (s *Store) TakeBulkTurn(ctx context.Context, id int64, tick, hold time.Duration) (*BulkTurn, error) {
 	turns, err := structs[BulkTurn](ctx, s, `
 		WITH due AS (
-			SELECT id, ceil(rate * extract(epoch FROM $2::interval)::float8)::integer AS size FROM {{schema}}.bulks
-			WHERE id = $1 AND state = 'running' AND next_at <= now() FOR NO KEY UPDATE SKIP LOCKED
+			SELECT id, ceil(rate * extract(epoch FROM @tick::interval)::float8)::integer AS size FROM {{schema}}.bulks
+			WHERE id = @id AND state = 'running' AND next_at <= now() FOR NO KEY UPDATE SKIP LOCKED
 		), paced AS (
-			UPDATE {{schema}}.bulks b SET next_at = greatest(next_at, now() - $2::interval) + due.size / rate * interval '1 second'
+			UPDATE {{schema}}.bulks b SET next_at = greatest(next_at, now() - @tick::interval) + due.size / rate * interval '1 second'
 			FROM due WHERE b.id = due.id RETURNING b.*
 		), taken AS (
-			UPDATE {{schema}}.bulk_items SET taken_until = now() + $3::interval WHERE bulk_id = $1 AND saga_id = ANY (ARRAY(
+			UPDATE {{schema}}.bulk_items SET taken_until = now() + @hold::interval WHERE bulk_id = @id AND saga_id = ANY (ARRAY(
 				SELECT saga_id FROM {{schema}}.bulk_items
-				WHERE bulk_id = $1 AND result IS NULL AND (taken_until IS NULL OR taken_until < now())
+				WHERE bulk_id = @id AND result IS NULL AND (taken_until IS NULL OR taken_until < now())
 				ORDER BY saga_id LIMIT coalesce((SELECT size FROM due), 0) FOR NO KEY UPDATE SKIP LOCKED))
 			RETURNING saga_id, revision
 		)
-		SELECT id, action, actor, reason, output, t.* FROM paced, (SELECT array_agg(saga_id::text), array_agg(revision) FROM taken) t`, id, tick, hold)
+		SELECT id, action, actor, reason, output, t.* FROM paced, (SELECT array_agg(saga_id::text), array_agg(revision) FROM taken) t`,
+		named{"id": id, "tick": tick, "hold": hold})
 	if len(turns) == 0 || len(turns[0].SagaIDs) == 0 {
 		return nil, err
 	}

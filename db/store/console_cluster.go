@@ -36,9 +36,9 @@ func (s *Store) Workers(ctx context.Context, lease time.Duration) ([]jobtype.Wor
 func (s *Store) SetPaused(ctx context.Context, act Act, name string, version int, paused bool) error {
 	return s.run(ctx, s.Direct(), `
 		WITH chosen AS (
-			SELECT queue, name || ' v' || version AS subject, $6::boolean AS paused FROM {{schema}}.definitions WHERE name = $4 AND $5::bigint IN (0, version)
+			SELECT queue, name || ' v' || version AS subject, @paused::boolean AS paused FROM {{schema}}.definitions WHERE name = @name AND @version::bigint IN (0, version)
 		),`+switchQueues+`
-		`+auditAct+`action, subject, NULL FROM switched`, act.args(name, version, paused)...)
+		`+auditAct+`action, subject, NULL FROM switched`, act.with(named{"name": name, "version": version, "paused": paused}))
 }
 
 // Server is how Postgres is set up, as this connection sees it.

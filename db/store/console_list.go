@@ -8,24 +8,15 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/oxbow/oxbow/internal/filter"
+
 	"github.com/google/uuid"
 
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
-
-// Filter is jobs.Filter.
-type Filter struct {
-	Search   string
-	Name     string
-	Version  int
-	Status   saga.Status
-	Step     string
-	Code     string
-	From, To time.Time
-	Retrying bool
-	Overdue  bool
-}
 
 // stride is how many rows of a table one statement looks at for a filter that
 // no index serves.
@@ -44,47 +35,8 @@ func IDTime(id string) time.Time {
 	return time.UnixMilli(int64(binary.BigEndian.Uint64(parsed.Bytes[:]) >> 16)).UTC()
 }
 
-// conditions are a filter as SQL. Each is empty or starts with AND.
-type conditions struct {
-	// ids is served by every index of live and ended.
-	ids string
-	// tallied is on the columns that the tallies have too.
-	tallied string
-	// rest is what is left for both tables, and live for that table alone.
-	rest, live string
-}
-
-func (f Filter) conditions(args *arguments) (c conditions) {
-	if f.Search != "" {
-		id, _, _ := strings.Cut(strings.TrimSpace(f.Search), ":")
-		ref := f.Search
-		if ref != storable(ref) {
-			ref = "" // no saga has that, while one may have the mended text
-		}
-		c.ids += ` AND id = ANY (ARRAY(SELECT id FROM {{schema}}.sagas WHERE ref = ` + args.add(ref) + `) || ` + args.add(ID(id)) + `::uuid)`
-	}
-	if !f.From.IsZero() {
-		c.ids += " AND id >= " + args.add(ID(firstID(f.From).String()))
-	}
-	if !f.To.IsZero() {
-		c.ids += " AND id < " + args.add(ID(firstID(f.To).String()))
-	}
-	c.tallied = args.equal("name", f.Name) + args.equal("step", f.Step) + args.equal("status", string(f.Status))
-	if f.Version != 0 {
-		c.tallied += " AND version = " + args.add(int64(f.Version)) + "::bigint"
-	}
-	c.rest = c.tallied + args.equal("code", f.Code)
-	if f.Retrying {
-		c.live += " AND retrying"
-	}
-	if f.Overdue {
-		c.live += " AND overdue"
-	}
-	return c
-}
-
 // liveIndex is the predicate of the narrowest index of live that holds every match.
-func (f Filter) liveIndex() string {
+func liveIndex(f jobtype.Filter) string {
 	switch {
 	case f.Status == saga.Stuck:
 		return "status = 'stuck'"
@@ -95,15 +47,14 @@ func (f Filter) liveIndex() string {
 }
 
 // endedIndexes are the predicates of indexes of ended that between them hold every match.
-func (f Filter) endedIndexes(args *arguments) []string {
+func endedIndexes(f jobtype.Filter, c conditions) []string {
 	const compensated, abandoned = "status = 'compensated'", "status = 'abandoned'"
 	switch hasCause := f.Step != "" || f.Code != ""; {
-	case f.Retrying || f.Overdue || f.Status != "" && !f.Status.Finished() || f.Status == saga.Completed && hasCause:
+	case c[filter.Live] != "" || f.Status != "" && !f.Status.Finished() || f.Status == saga.Completed && hasCause:
 		return nil
 	case f.Code != "":
 		// As a range it keeps its place in the ORDER BY, which rules out the primary key.
-		code := args.add(storable(f.Code))
-		return []string{"code BETWEEN " + code + " AND " + code}
+		return []string{"code BETWEEN @code AND @code"}
 	case f.Status == saga.Compensated:
 		return []string{compensated}
 	case f.Status == saga.Abandoned:
@@ -116,15 +67,15 @@ func (f Filter) endedIndexes(args *arguments) []string {
 
 // listStatement walks each index that may hold matches for one stride. A walk
 // that is cut short ends with a row that says where.
-func (f Filter) listStatement(after string, oldestFirst bool, limit int) (string, arguments) {
-	var args arguments
-	c, most := f.conditions(&args), args.add(limit)
-	order, beyond := "id DESC", " AND id < "
+func listStatement(f jobtype.Filter, after string, oldestFirst bool, limit int) (string, pgx.NamedArgs) {
+	c, args := conditionsOf(filter.Sagas, f)
+	args["after"], args["limit"] = ID(after), limit
+	order, beyond := "id DESC", " AND id < @after"
 	if oldestFirst {
-		order, beyond = "id", " AND id > "
+		order, beyond = "id", " AND id > @after"
 	}
 	if after != "" {
-		c.ids += beyond + args.add(ID(after))
+		c[filter.Ordered] += beyond
 	}
 	var walks []string
 	walk := func(columns, table, indexed, rest string) {
@@ -137,21 +88,21 @@ func (f Filter) listStatement(after string, oldestFirst bool, limit int) (string
 				SELECT *, (true`+rest+`) IS TRUE AS wanted, row_number() OVER (ROWS UNBOUNDED PRECEDING) = `+strconv.Itoa(stride)+` AS edge
 				FROM (
 					SELECT id, name, version, status, revision, step, code, message, `+columns+` FROM {{schema}}.`+table+`
-					WHERE `+indexed+c.ids+` ORDER BY `+order+` LIMIT `+strconv.Itoa(stride)+`) stride
-			) judged WHERE wanted OR edge LIMIT `+most+`)`)
+					WHERE `+indexed+c[filter.Ordered]+` ORDER BY `+order+` LIMIT `+strconv.Itoa(stride)+`) stride
+			) judged WHERE wanted OR edge LIMIT @limit)`)
 	}
 	if !f.Status.Finished() {
-		walk("waiting, retrying, overdue, since, "+zeroTime+" AS ended_at", "live", f.liveIndex(), c.rest+c.live)
+		walk("waiting, retrying, overdue, since, "+zeroTime+" AS ended_at", "live", liveIndex(f), c.live())
 	}
-	for _, indexed := range f.endedIndexes(&args) {
+	for _, indexed := range endedIndexes(f, c) {
 		if f.Name != "" || f.Version != 0 || f.Step != "" {
 			// No saga was created after it ended, so the walk starts at the last ending
 			// that matches, and is skipped if none does. The second covers a batch's IDs.
 			indexed += ` AND id < (
 				SELECT {{schema}}.new_id((extract(epoch FROM max(ended_by)) * 1000000)::bigint + 1000000)
-				FROM (` + keptTallies + `) kept WHERE true` + c.tallied + ` HAVING sum(sagas) > 0)`
+				FROM (` + keptTallies + `) kept WHERE true` + c[filter.Tallied] + ` HAVING sum(sagas) > 0)`
 		}
-		walk("false AS waiting, false AS retrying, false AS overdue, ended_at AS since, ended_at", "ended", indexed, c.rest)
+		walk("false AS waiting, false AS retrying, false AS overdue, ended_at AS since, ended_at", "ended", indexed, c.ended())
 	}
 	if walks == nil {
 		return "", nil
@@ -164,8 +115,8 @@ func (f Filter) listStatement(after string, oldestFirst bool, limit int) (string
 
 // List returns up to limit matches beyond the ID after, as of one snapshot. If
 // it gave up before finding that many, reached is the last ID that it looked at.
-func (s *Store) List(ctx context.Context, f Filter, after string, oldestFirst bool, limit int) (found []jobtype.Summary, reached string, err error) {
-	statement, args := f.listStatement(after, oldestFirst, limit)
+func (s *Store) List(ctx context.Context, f jobtype.Filter, after string, oldestFirst bool, limit int) (found []jobtype.Summary, reached string, err error) {
+	statement, args := listStatement(f, after, oldestFirst, limit)
 	if statement == "" {
 		return nil, "", nil
 	}
@@ -173,7 +124,7 @@ func (s *Store) List(ctx context.Context, f Filter, after string, oldestFirst bo
 		jobtype.Summary
 		Wanted, Edge bool
 	}
-	rows, err := structs[row](ctx, s, statement, args...)
+	rows, err := structs[row](ctx, s, statement, args)
 	slices.SortFunc(rows, func(a, b row) int { return strings.Compare(a.ID, b.ID) })
 	if !oldestFirst {
 		slices.Reverse(rows)

@@ -16,9 +16,9 @@ func (s *Store) LockEntries(ctx context.Context, prefix, key string, token int64
 		SELECT l.key, l.ticket, l.saga_id::text, s.name, s.ref,
 			CASE WHEN l.expires_at IS NULL THEN 'waiting' WHEN l.expires_at > now() THEN 'held' ELSE 'expired' END,
 			l.requested_at, coalesce(l.expires_at, `+zeroTime+`)
-		FROM (SELECT * FROM {{schema}}.locks WHERE (key, ticket) > ($2, $3) ORDER BY key, ticket LIMIT $4) l,
+		FROM (SELECT * FROM {{schema}}.locks WHERE (key, ticket) > (@key, @token) ORDER BY key, ticket LIMIT @limit) l,
 			LATERAL (SELECT name, ref FROM {{schema}}.sagas WHERE id = l.saga_id OFFSET 0) s
-		WHERE starts_with(l.key, $1) ORDER BY l.key, l.ticket`, prefix, key, token, limit)
+		WHERE starts_with(l.key, @prefix) ORDER BY l.key, l.ticket`, named{"prefix": prefix, "key": key, "token": token, "limit": limit})
 }
 
 // Locked reports whether a saga holds key now. Only the first in line can.

@@ -39,12 +39,12 @@ type Remark struct {
 func (s *Store) AddRemark(ctx context.Context, act Act, action, subject string, owner *string) (bool, error) {
 	added, err := column[bool](ctx, s, s.Brief(), `
 		WITH added AS (
-			INSERT INTO {{schema}}.notes (subject, saga_id, actor, owner, text) SELECT $5::text, $6::uuid, $1::text, $7::text, $3::text
-			WHERE $6::uuid IS NULL OR EXISTS (SELECT FROM {{schema}}.sagas WHERE id = $6)
+			INSERT INTO {{schema}}.notes (subject, saga_id, actor, owner, text) SELECT @subject::text, @saga::uuid, @actor::text, @owner::text, @reason::text
+			WHERE @saga::uuid IS NULL OR EXISTS (SELECT FROM {{schema}}.sagas WHERE id = @saga)
 			RETURNING subject, saga_id
 		)
-		`+auditAct+`$4::text, CASE WHEN saga_id IS NULL THEN subject ELSE '' END, saga_id FROM added RETURNING true`,
-		act.args(action, subject, ID(subject), owner)...)
+		`+auditAct+`@action::text, CASE WHEN saga_id IS NULL THEN subject ELSE '' END, saga_id FROM added RETURNING true`,
+		act.with(named{"action": action, "subject": subject, "saga": ID(subject), "owner": owner}))
 	return len(added) > 0, err
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
@@ -54,40 +53,38 @@ const mostCounted = 100_000
 
 // OpenRestore returns the latest restore that still has an open alert or an unfinished saga.
 func (s *Store) OpenRestore(ctx context.Context) (*jobtype.Restore, error) {
-	var found *jobtype.Restore
-	var r jobtype.Restore
-	var intact pgtype.Timestamptz
-	err := s.Brief()(ctx, s.sql(`
-		SELECT id, noticed_at, sign, nullif(intact_until, 'epoch'), alert_id, unfinished
+	found, err := structs[jobtype.Restore](ctx, s, `
+		SELECT id, noticed_at, sign, coalesce(nullif(intact_until, 'epoch'), `+zeroTime+`), alert_id, unfinished
 		FROM {{schema}}.restores r, LATERAL (SELECT count(*) FROM (SELECT FROM {{schema}}.live WHERE id <= r.last_saga LIMIT $1) l) c (unfinished)
 		WHERE confirmed_at IS NULL AND (unfinished > 0 OR EXISTS (SELECT FROM {{schema}}.alerts WHERE id = r.alert_id AND cleared_at IS NULL))
-		ORDER BY id DESC LIMIT 1`),
-		[]any{mostCounted}, []any{&r.ID, &r.NoticedAt, &r.Sign, &intact, &r.AlertID, &r.Unfinished}, func() error {
-			r.NoticedAt, r.IntactUntil, found = r.NoticedAt.UTC(), intact.Time.UTC(), &r
-			return nil
-		})
-	return found, err
+		ORDER BY id DESC LIMIT 1`, mostCounted)
+	if len(found) == 0 {
+		return nil, err
+	}
+	r := &found[0]
+	r.NoticedAt, r.IntactUntil = r.NoticedAt.UTC(), r.IntactUntil.UTC()
+	return r, err
 }
 
 // ConfirmRestore records that a restore lost nothing, and reports whether there is one with that ID.
 func (s *Store) ConfirmRestore(ctx context.Context, id int64, act Act) (bool, error) {
 	found, err := column[bool](ctx, s, s.Brief(), `
 		WITH confirmed AS (
-			UPDATE {{schema}}.restores SET confirmed_at = now() WHERE id = $1 AND confirmed_at IS NULL RETURNING id, alert_id
+			UPDATE {{schema}}.restores SET confirmed_at = now() WHERE id = @id AND confirmed_at IS NULL RETURNING id, alert_id
 		), cleared AS (
 			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = (SELECT alert_id FROM confirmed) AND cleared_at IS NULL
 		), audited AS (
-			INSERT INTO {{schema}}.audit (actor, via, action, subject, reason) SELECT $2, $3, 'confirm_nothing_lost', 'restore ' || id, $4 FROM confirmed
+			INSERT INTO {{schema}}.audit (actor, via, action, subject, reason) SELECT @actor, @via, 'confirm_nothing_lost', 'restore ' || id, @reason FROM confirmed
 		)
-		SELECT true FROM {{schema}}.restores WHERE id = $1`, id, act.Actor, act.Via, act.Reason)
+		SELECT true FROM {{schema}}.restores WHERE id = @id`, act.with(named{"id": id}))
 	return len(found) > 0, err
 }
 
 // DeclareRestore records a restore on an operator's word.
 func (s *Store) DeclareRestore(ctx context.Context, act Act) error {
 	_, err := column[string](ctx, s, s.Brief(), `
-		WITH audited AS (INSERT INTO {{schema}}.audit (actor, via, action, reason) VALUES ($1, $2, 'declare_restore', $3))
-		SELECT {{schema}}.notice_copy(NULL, NULL, 'an operator said so')::text`, act.Actor, act.Via, act.Reason)
+		WITH audited AS (INSERT INTO {{schema}}.audit (actor, via, action, reason) VALUES (@actor, @via, 'declare_restore', @reason))
+		SELECT {{schema}}.notice_copy(NULL, NULL, 'an operator said so')::text`, act.with(named{}))
 	return err
 }
 

@@ -35,12 +35,12 @@ func (s *Store) AskRetention(ctx context.Context, conn Conn, r Registration, fre
 	return s.run(ctx, conn, `
 		WITH asked AS (
 			INSERT INTO {{schema}}.retention_asks AS a (name, version, records, keep, chosen)
-			SELECT d.name, d.version, x.records, x.keep, x.chosen FROM unnest($1::text[], $2::integer[]) AS d (name, version),
-				(VALUES ('sagas', $3::interval, $4::boolean), ('audit', $5::interval, $6::boolean)) AS x (records, keep, chosen)
-			WHERE ($7::boolean OR x.chosen) AND NOT EXISTS (
+			SELECT d.name, d.version, x.records, x.keep, x.chosen FROM unnest(@names::text[], @versions::integer[]) AS d (name, version),
+				(VALUES ('sagas', @sagas::interval, @sagas_chosen::boolean), ('audit', @audit::interval, @audit_chosen::boolean)) AS x (records, keep, chosen)
+			WHERE (@serving::boolean OR x.chosen) AND NOT EXISTS (
 				SELECT FROM {{schema}}.retention_asks o
 				WHERE (o.name, o.version, o.records, o.keep, o.chosen) = (d.name, d.version, x.records, x.keep, x.chosen)
-					AND $8::interval > '0' AND o.asked_at > now() - $8::interval)
+					AND @fresh::interval > '0' AND o.asked_at > now() - @fresh::interval)
 			ORDER BY 1, 2, 3
 			ON CONFLICT (name, version, records, keep, chosen) DO UPDATE
 			SET asked_at = now(), since = CASE WHEN a.asked_at > now() - interval '1 hour' THEN a.since ELSE now() END
@@ -48,11 +48,13 @@ func (s *Store) AskRetention(ctx context.Context, conn Conn, r Registration, fre
 		)
 		DELETE FROM {{schema}}.retention_asks WHERE ctid = ANY (ARRAY(
 			SELECT longer.ctid FROM asked a JOIN {{schema}}.retention_asks longer USING (name, version, records)
-			WHERE $7 AND longer.keep > a.keep AND (a.chosen OR NOT longer.chosen) AND (
+			WHERE @serving AND longer.keep > a.keep AND (a.chosen OR NOT longer.chosen) AND (
 				a.chosen AND longer.keep = `+unknownRetention+`
 				OR greatest(longer.asked_at, a.since) < now() - least(greatest(longer.keep, interval '1 minute'), interval '7 days'))
-			FOR UPDATE OF longer SKIP LOCKED))`,
-		names, versions, sagas.Keep, sagas.Chosen, audit.Keep, audit.Chosen, r.Serving, fresh)
+			FOR UPDATE OF longer SKIP LOCKED))`, named{
+		"names": names, "versions": versions, "serving": r.Serving, "fresh": fresh,
+		"sagas": sagas.Keep, "sagas_chosen": sagas.Chosen, "audit": audit.Keep, "audit_chosen": audit.Chosen,
+	})
 }
 
 // retentions selects (name, version, keep) for each definition whose finished sagas may be pruned.
@@ -104,34 +106,34 @@ func (s *Store) Prune(ctx context.Context, batch int) error {
 
 // pruneKept prunes the definitions whose retention is keep.
 func (s *Store) pruneKept(ctx context.Context, keep pgtype.Interval, batch int) error {
-	const kept = `(SELECT name, version FROM ` + retentions + ` r WHERE keep = $1::interval)`
+	const kept = `(SELECT name, version FROM ` + retentions + ` r WHERE keep = @keep::interval)`
 	from := pgtype.Timestamptz{InfinityModifier: pgtype.NegativeInfinity, Valid: true}
 	for {
 		// The page has no end of its own if it is the last.
 		var to pgtype.Timestamptz
 		err := s.Brief()(ctx, s.sql(`
-			SELECT start, (SELECT ended_at FROM {{schema}}.ended WHERE ended_at > start AND ended_at < now() - $1::interval ORDER BY ended_at OFFSET $3 LIMIT 1)
-			FROM (SELECT greatest($2::timestamptz, min(coalesce(pruned_to, '-infinity'))) AS start FROM {{schema}}.definitions WHERE (name, version) IN `+kept+`) d`),
-			[]any{keep, from, prunePage}, []any{&from, &to}, nil)
+			SELECT start, (SELECT ended_at FROM {{schema}}.ended WHERE ended_at > start AND ended_at < now() - @keep::interval ORDER BY ended_at OFFSET @page LIMIT 1)
+			FROM (SELECT greatest(@from::timestamptz, min(coalesce(pruned_to, '-infinity'))) AS start FROM {{schema}}.definitions WHERE (name, version) IN `+kept+`) d`),
+			[]any{named{"keep": keep, "from": from, "page": prunePage}}, []any{&from, &to}, nil)
 		for full := true; full && err == nil; {
 			err = s.Brief()(ctx, s.sql(`
 				WITH oldest AS (
 					SELECT id, revision FROM {{schema}}.ended e
-					WHERE ended_at > $4::timestamptz AND ended_at <= least($5::timestamptz, now() - $1::interval)
+					WHERE ended_at > @from::timestamptz AND ended_at <= least(@to::timestamptz, now() - @keep::interval)
 						AND name || ' ' || version = ANY (ARRAY(SELECT name || ' ' || version FROM `+kept+` k))
 						AND NOT EXISTS (SELECT FROM {{schema}}.alerts WHERE saga_id = e.id AND (cleared_at IS NULL OR notice IS NULL))
-					ORDER BY ended_at LIMIT $2 FOR UPDATE SKIP LOCKED
-				),`+deleteOldest), []any{keep, batch, pruneRevisions, from, to}, []any{&full}, nil)
+					ORDER BY ended_at LIMIT @batch FOR UPDATE SKIP LOCKED
+				),`+deleteOldest), []any{named{"keep": keep, "batch": batch, "revisions": pruneRevisions, "from": from, "to": to}}, []any{&full}, nil)
 		}
 		if err != nil || !to.Valid {
 			return err
 		}
 		// An ending is dated before it commits, so the last minute stays open.
 		if err := s.run(ctx, s.Brief(), `
-			UPDATE {{schema}}.definitions SET pruned_to = least($2::timestamptz, now() - interval '1 minute') WHERE (name, version) IN (
+			UPDATE {{schema}}.definitions SET pruned_to = least(@to::timestamptz, now() - interval '1 minute') WHERE (name, version) IN (
 				SELECT name, version FROM {{schema}}.definitions
-				WHERE (name, version) IN `+kept+` AND coalesce(pruned_to, '-infinity') BETWEEN $3::timestamptz AND $2::timestamptz FOR UPDATE SKIP LOCKED)`,
-			keep, to, from); err != nil {
+				WHERE (name, version) IN `+kept+` AND coalesce(pruned_to, '-infinity') BETWEEN @from::timestamptz AND @to::timestamptz FOR UPDATE SKIP LOCKED)`,
+			named{"keep": keep, "from": from, "to": to}); err != nil {
 			return err
 		}
 		from = to
@@ -139,11 +141,11 @@ func (s *Store) pruneKept(ctx context.Context, keep pgtype.Interval, batch int) 
 }
 
 // deleteOldest follows oldest (id, revision). It deletes those sagas with all that
-// belongs to them, and selects whether the batch of $2 was full.
+// belongs to them, and selects whether the batch of @batch was full.
 const deleteOldest = `
 	counted AS (SELECT id, sum(revision) OVER (ROWS UNBOUNDED PRECEDING) - revision AS before FROM oldest),
 	gone AS (
-		DELETE FROM {{schema}}.ended WHERE id = ANY (ARRAY(SELECT id FROM counted WHERE before < $3::bigint))
+		DELETE FROM {{schema}}.ended WHERE id = ANY (ARRAY(SELECT id FROM counted WHERE before < @revisions::bigint))
 		RETURNING id, name, version, status, step, revision
 	),
 	origins AS (DELETE FROM {{schema}}.sagas WHERE id = ANY (ARRAY(SELECT id FROM gone))),
@@ -154,7 +156,7 @@ const deleteOldest = `
 		INSERT INTO {{schema}}.tally_log (ended_at, seconds, version, delta, name, status, step)
 		SELECT now(), 0, version, -count(*), name, status, step FROM gone GROUP BY name, version, status, step
 	)
-	SELECT count(*) = $2 OR coalesce(sum(revision), 0) >= $3 FROM gone`
+	SELECT count(*) = @batch OR coalesce(sum(revision), 0) >= @revisions FROM gone`
 
 // PruneAudit looks at the limit oldest audit entries, deletes those past every
 // definition's retention and reports whether that was all of them.

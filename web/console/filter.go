@@ -5,23 +5,24 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"time"
+
+	"github.com/oxbow/oxbow/internal/filter"
+	"github.com/oxbow/oxbow/saga"
 
 	"github.com/oxbow/oxbow/jobs"
 )
 
 // The names that each parser reads. It leaves others alone.
 var (
-	FilterNames      = []string{"q", "name", "version", "status", "step", "code", "from", "to", "retrying", "overdue"}
-	AuditFilterNames = []string{"saga", "actor", "via", "action", "from", "to"}
+	FilterNames      = filter.Sagas.Names()
+	AuditFilterNames = filter.Audit.Names()
 	PagingNames      = []string{"cursor", "limit"}
 )
 
 // form reads named values and gathers every mistake.
 type form struct {
 	values   url.Values
-	now      time.Time
 	mistakes []error
 }
 
@@ -64,49 +65,58 @@ func (f *form) text(name string) string {
 	return field(f, name, func(text string) (string, error) { return Trim(text), nil })
 }
 
-func (f *form) timeRange() (from, to time.Time) {
-	return field(f, "from", narrowing(func(text string) (time.Time, error) { return ParseTime(text, f.now) })),
-		field(f, "to", narrowing(func(text string) (time.Time, error) { return parseEnd(text, f.now) }))
+// read fills in each filter of set, by its kind.
+func read[F any](set filter.Set[F], values url.Values, now time.Time) (parsed F, _ error) {
+	f := &form{values: values}
+	for _, one := range set {
+		switch name, into := one.Name, one.In(&parsed); one.Kind {
+		case filter.Text:
+			*into.(*string) = f.text(name)
+		case filter.Exact, filter.Search:
+			*into.(*string) = f.exact(name)
+		case filter.Word:
+			*into.(*string) = snakeCase(f.text(name))
+		case filter.SagaID:
+			*into.(*string) = field(f, name, ParseID)
+		case filter.Version:
+			*into.(*int) = field(f, name, narrowing(ParseVersion))
+		case filter.Status:
+			*into.(*saga.Status) = field(f, name, ParseStatus)
+		case filter.Start:
+			*into.(*time.Time) = field(f, name, narrowing(func(text string) (time.Time, error) { return ParseTime(text, now) }))
+		case filter.End:
+			*into.(*time.Time) = field(f, name, narrowing(func(text string) (time.Time, error) { return parseEnd(text, now) }))
+		case filter.Flag:
+			*into.(*bool) = field(f, name, narrowing(ParseBool))
+		}
+	}
+	return parsed, errors.Join(f.mistakes...)
 }
 
 // ParseFilter reads a filter from a URL's query, or from flags of the same
 // names. With an error it still returns the fields that it could read.
 func ParseFilter(values url.Values, now time.Time) (jobs.Filter, error) {
-	f := &form{values: values, now: now}
-	filter := jobs.Filter{
-		Search: f.exact("q"), Name: f.text("name"), Version: field(f, "version", narrowing(ParseVersion)),
-		Status: field(f, "status", ParseStatus), Step: f.text("step"), Code: f.exact("code"),
-		Retrying: field(f, "retrying", narrowing(ParseBool)), Overdue: field(f, "overdue", narrowing(ParseBool)),
-	}
-	filter.From, filter.To = f.timeRange()
-	return filter, errors.Join(f.mistakes...)
+	return read(filter.Sagas, values, now)
 }
 
 // FilterValues writes a filter as ParseFilter reads it, for a URL to share.
 func FilterValues(f jobs.Filter) url.Values {
 	values := url.Values{}
-	set := func(given bool, name, value string) {
-		if given {
-			values.Set(name, value)
+	for _, one := range filter.Sagas {
+		value, set := one.Value(f)
+		if at, ok := value.(time.Time); ok {
+			value = at.UTC().Format(time.RFC3339Nano)
+		}
+		if set {
+			values.Set(one.Name, fmt.Sprint(value))
 		}
 	}
-	for name, text := range map[string]string{"q": f.Search, "name": f.Name, "status": string(f.Status), "step": f.Step, "code": f.Code} {
-		set(text != "", name, text)
-	}
-	set(f.Version != 0, "version", strconv.Itoa(f.Version))
-	set(!f.From.IsZero(), "from", f.From.UTC().Format(time.RFC3339Nano))
-	set(!f.To.IsZero(), "to", f.To.UTC().Format(time.RFC3339Nano))
-	set(f.Retrying, "retrying", "true")
-	set(f.Overdue, "overdue", "true")
 	return values
 }
 
 // ParseAuditFilter is ParseFilter for the audit log.
 func ParseAuditFilter(values url.Values, now time.Time) (jobs.AuditFilter, error) {
-	f := &form{values: values, now: now}
-	filter := jobs.AuditFilter{SagaID: field(f, "saga", ParseID), Actor: f.text("actor"), Via: f.text("via"), Action: f.text("action")}
-	filter.From, filter.To = f.timeRange()
-	return filter, errors.Join(f.mistakes...)
+	return read(filter.Audit, values, now)
 }
 
 // ParsePaging reads cursor and limit. The client judges both.

@@ -49,10 +49,14 @@ func ParseKey(text string) (string, error) {
 	return id + ":" + step, nil
 }
 
+func snakeCase(text string) string {
+	return strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(Trim(text)))
+}
+
 // OneOf reads one of choices in any letter case, with spaces or hyphens for
 // underscores. Empty text gives the empty choice.
 func OneOf[T ~string](what, text string, choices []T) (T, error) {
-	choice := T(strings.NewReplacer(" ", "_", "-", "_").Replace(strings.ToLower(Trim(text))))
+	choice := T(snakeCase(text))
 	if choice != "" && !slices.Contains(choices, choice) {
 		return "", invalid("%.40q is not a known %s; use one of %v", text, what, choices)
 	}

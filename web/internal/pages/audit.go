@@ -1,8 +1,6 @@
 package pages
 
 import (
-	"strings"
-
 	"github.com/a-h/templ"
 
 	"github.com/oxbow/oxbow/jobs"
@@ -11,8 +9,6 @@ import (
 
 func showAudit(r *request) (templ.Component, error) {
 	f, err := console.ParseAuditFilter(r.view.Query, r.view.Now)
-	// People type these as the table spells them: "Mark done".
-	f.Action, f.Via = strings.ReplaceAll(strings.ToLower(f.Action), " ", "_"), strings.ToLower(f.Via)
 	page, err := listed(r, err, func() (*jobs.Page[jobs.AuditEntry], error) { return r.client.Audit(r.ctx, f, r.paging(rowsPerPage)) })
 	return auditPage(page), err
 }

@@ -60,7 +60,7 @@ func accountOf(story *jobs.Story, deciding *decision) console.Account {
 		return console.Explain(story)
 	}
 	reordered, run := *story, *story.Run
-	run.Steps = slices.Insert(filter(run.Steps, func(step saga.StepRun) bool { return step.ID != deciding.Step.ID }), 0, deciding.Step)
+	run.Steps = slices.Insert(keeping(run.Steps, func(step saga.StepRun) bool { return step.ID != deciding.Step.ID }), 0, deciding.Step)
 	reordered.Run = &run
 	account := console.Explain(story)
 	account.InDoubt = console.Explain(&reordered).InDoubt

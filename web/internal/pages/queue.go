@@ -76,7 +76,7 @@ func showGroup(r *request) (templ.Component, error) {
 		return nil, err
 	}
 	group := jobs.Group{ID: id, Name: f.Name, Step: f.Step, Code: f.Code, Status: f.Status}
-	if found := filter(slices.Concat(queue.Stuck, queue.Overdue), func(g jobs.Group) bool { return g.ID == id }); len(found) > 0 {
+	if found := keeping(slices.Concat(queue.Stuck, queue.Overdue), func(g jobs.Group) bool { return g.ID == id }); len(found) > 0 {
 		group = found[0]
 	} else if group.Remarks, err = r.client.Remarks(r.ctx, id); err != nil {
 		return nil, err
@@ -120,7 +120,7 @@ func bulkActionsFor(entries []jobs.QueueEntry) []jobs.BulkAction {
 			legal[jobs.BulkForceRetry] = legal[jobs.BulkForceRetry] || choice.NeedsForce
 		}
 	}
-	return filter(jobs.BulkActions(), func(action jobs.BulkAction) bool { return legal[action] })
+	return keeping(jobs.BulkActions(), func(action jobs.BulkAction) bool { return legal[action] })
 }
 
 func addNote(r *request) (string, error) {

@@ -63,7 +63,7 @@ func showSaga(r *request) (templ.Component, error) {
 	}
 	r.view.Now = story.Now
 	v := &sagaView{Story: story, Step: r.param("step"), State: strings.ToLower(r.param("state"))}
-	steps := filter(story.Run.Steps, func(step saga.StepRun) bool { return v.picks(step.ID) })
+	steps := keeping(story.Run.Steps, func(step saga.StepRun) bool { return v.picks(step.ID) })
 	v.Tallies = diagram.Tallies(steps)
 	v.Decisions = decisionsOf(story)
 	v.Deciding = pick(v.Decisions, v.picks)
@@ -71,14 +71,14 @@ func showSaga(r *request) (templ.Component, error) {
 		v.Deciding = pick(v.Decisions, refused)
 	}
 
-	steps = filter(steps, func(step saga.StepRun) bool { return v.State == "" || diagram.StateOf(step) == v.State })
+	steps = keeping(steps, func(step saga.StepRun) bool { return v.State == "" || diagram.StateOf(step) == v.State })
 	if len(steps) > stepsPerPage {
 		urgency := func(step saga.StepRun) int { return slices.Index(diagram.Urgency, diagram.StateOf(step)) }
 		slices.SortStableFunc(steps, func(a, b saga.StepRun) int { return urgency(a) - urgency(b) })
 	}
 	v.Steps = windowOf(steps, r.position("steps"), stepsPerPage)
 
-	events := filter(story.History, func(event jobs.Event) bool { return v.picks(event.Step) })
+	events := keeping(story.History, func(event jobs.Event) bool { return v.picks(event.Step) })
 	slices.Reverse(events)
 	v.Events = windowOf(events, r.position("events"), eventsPerPage)
 	v.TraceID, v.TraceLink = traceOf(story.Run, r.TraceURL)
@@ -110,7 +110,7 @@ func nameOf(stepID string) string {
 	return name
 }
 
-func filter[T any](all []T, keep func(T) bool) []T {
+func keeping[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
 }
 

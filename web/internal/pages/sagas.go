@@ -58,16 +58,6 @@ func filterLink(ctx context.Context, f jobs.Filter) string {
 	return strings.TrimSuffix(ui.Link(ctx, "/sagas")+"?"+console.FilterValues(f).Encode(), "?")
 }
 
-// narrowed reports whether the address sets any of the fields that start folded.
-func narrowed(ctx context.Context, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return ui.ViewOf(ctx).Query.Get(name) != "" })
-}
-
-// onlyLink changes what kind of saga the list shows, and keeps the other filters.
-func onlyLink(ctx context.Context, name, value string) string {
-	return ui.Here(ctx, "cursor", "", "status", "", "retrying", "", "overdue", "", name, value)
-}
-
 func anyUnfinished(page *jobs.Page[jobs.Summary]) bool {
 	return slices.ContainsFunc(page.Items, func(s jobs.Summary) bool { return !s.Status.Finished() })
 }
