@@ -56,7 +56,7 @@ const ifWon = `(x.saga IN (SELECT id FROM won)) IS TRUE`
 // stands or falls by its own compare-and-set, and won says which stood. Claimed
 // jobs belong to owner.
 func (s *Store) Commit(ctx context.Context, owner string, writes []*Write) (won []bool, now machine.Instant, err error) {
-	history, err := historySection(writes)
+	history, err := s.historySection(writes)
 	if err != nil {
 		return nil, 0, err
 	}

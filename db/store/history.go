@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // A snapshot is kept in history under the negative of its revision. So it is
@@ -20,7 +21,7 @@ var lineBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // historySection sends the rows as lines of one text. It is the bulk of a batch,
 // and goes last so that the driver's buffers grow once for it.
-func historySection(writes []*Write) (section, error) {
+func (s *Store) historySection(writes []*Write) (section, error) {
 	lines := lineBuffers.Get().(*bytes.Buffer)
 	defer lineBuffers.Put(lines)
 	lines.Reset()
@@ -32,7 +33,11 @@ func historySection(writes []*Write) (section, error) {
 			if err := encoder.Encode(row); err != nil {
 				return section{}, err
 			}
-			sagas, revisions, outputs = append(sagas, w.id), append(revisions, row.Revision), append(outputs, row.Output)
+			output, err := s.Vault.Seal(row.Output, payload.Place{Saga: w.SagaID, Revision: row.Revision})
+			if err != nil {
+				return section{}, err
+			}
+			sagas, revisions, outputs = append(sagas, w.id), append(revisions, row.Revision), append(outputs, output)
 		}
 		if w.Snapshot != nil {
 			if err := encoder.Encode(w.Snapshot); err != nil {
@@ -109,7 +114,13 @@ func (s *Store) Outputs(ctx context.Context, sagaID string, refs []machine.Outpu
 		if err != nil {
 			return nil, err
 		}
-		outputs = append(outputs, some...)
+		for _, stored := range some {
+			output, err := s.Vault.Open(stored, payload.Place{Saga: sagaID, Revision: revisions[len(outputs)]})
+			if err != nil {
+				return nil, err
+			}
+			outputs = append(outputs, output)
+		}
 	}
 	return outputs, nil
 }

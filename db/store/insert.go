@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/tracing"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -48,7 +49,11 @@ func (s *Store) Insert(ctx context.Context, conn Conn, sagas []NewSaga, owner st
 	versions, jobs := make([]int32, size), make([]pgtype.Int8, size)
 	inputs, starts := make([][]byte, size), make([]pgtype.Timestamptz, size)
 	for i, n := range sagas {
-		names[i], versions[i], refs[i], inputs[i], traces[i] = n.Name, int32(n.Version), n.Ref, n.Input, n.Trace.Parent
+		input, err := s.Vault.Seal(n.Input, payload.Place{Saga: n.Name, Slot: n.Ref})
+		if err != nil {
+			return nil, err
+		}
+		names[i], versions[i], refs[i], inputs[i], traces[i] = n.Name, int32(n.Version), n.Ref, input, n.Trace.Parent
 		starts[i], jobs[i] = timestamp(machine.At(n.StartAt)), pgtype.Int8{Int64: n.Job, Valid: n.Job != 0}
 	}
 	origins := make([]machine.Origin, size)

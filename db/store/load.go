@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Read asks for one saga.
@@ -60,7 +61,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		n                             int
 		isOrigin                      bool
 		found                         Stored
-		text, payload                 []byte
+		text, value                   []byte
 		created, start, intact, clock time.Time
 	)
 	// One statement, so that the revision and the rows agree. OFFSET 0 keeps
@@ -87,17 +88,25 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 			UNION ALL
 			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > greatest(a.have, 0, -s.snapshot) OFFSET 0) h`),
 		[]any{ids(sagaIDs), have},
-		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &payload, &clock,
+		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &value, &clock,
 			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision},
 		func() error {
 			i := n - 1
+			at := payload.Place{Saga: sagaIDs[i], Revision: found.Revision}
 			if isOrigin {
-				found.ID, found.Trace, found.Input = sagaIDs[i], string(text), payload
+				at = payload.Place{Saga: found.Name, Slot: found.Ref}
+			}
+			value, err := s.Vault.Open(value, at)
+			if err != nil {
+				return err
+			}
+			if isOrigin {
+				found.ID, found.Trace, found.Input = sagaIDs[i], string(text), value
 				found.CreatedAt, found.StartAt, found.Restore.Intact = machine.At(created), machine.At(start), machine.At(intact)
 				loaded[i] = new(found)
 				return nil
 			}
-			histories[i].add(found.Revision, text, payload)
+			histories[i].add(found.Revision, text, value)
 			return nil
 		})
 	if err != nil {

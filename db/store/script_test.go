@@ -20,7 +20,13 @@ import (
 
 // TestInterleavings plays the files in testdata, whose README gives the commands.
 func TestInterleavings(t *testing.T) {
-	transcript.Run(t, func(t *testing.T, opening transcript.Command) transcript.Player { return newTable(t, opening).perform })
+	transcript.Run(t, func(t *testing.T, opening transcript.Command) transcript.Player {
+		var steps []string
+		for _, line := range opening.Block {
+			steps = append(steps, line.Word(0)+" "+line.Word(1))
+		}
+		return newTable(t, steps...).perform
+	})
 }
 
 // table is one saga in a real store, and what each of several writers believes of it.
@@ -33,14 +39,14 @@ type table struct {
 	writes map[string]*store.Write
 }
 
-func newTable(t *testing.T, opening transcript.Command) *table {
+func newTable(t *testing.T, steps ...string) *table {
 	var nodes []saga.Node[int]
 	do := func(context.Context, saga.Call[int]) (string, error) { return "", nil }
-	for _, line := range opening.Block {
-		if line.Word(0) == "pivot" {
-			nodes = append(nodes, saga.Pivot(line.Word(1), do))
+	for _, step := range steps {
+		if kind, name, _ := strings.Cut(step, " "); kind == "pivot" {
+			nodes = append(nodes, saga.Pivot(name, do))
 		} else {
-			nodes = append(nodes, saga.Compensatable(line.Word(1), do, func(context.Context, saga.Undo[int, string]) error { return nil }))
+			nodes = append(nodes, saga.Compensatable(name, do, func(context.Context, saga.Undo[int, string]) error { return nil }))
 		}
 	}
 	def, pool := saga.Define("story", 1, nodes...), clienttest.Pool(t)
@@ -64,11 +70,11 @@ func (b *table) perform(cmd transcript.Command) []string {
 		b.exec(t, "UPDATE oxbow.history SET change = 'spoiled' WHERE revision < 0")
 	case "answer":
 		for range cmd.Number("commit", 0) {
-			b.answer(t, writer, cmd)
+			b.answer(t, writer, answerOf(cmd))
 			require.Equal(t, "won", b.commit(t, writer))
 		}
 		if cmd.Options["commit"] == "" {
-			b.answer(t, writer, cmd)
+			b.answer(t, writer, answerOf(cmd))
 		}
 	case "cancel":
 		return []string{string(b.decide(t, writer, machine.Cancelled{Reason: "not wanted"}).Cancel)}
@@ -109,12 +115,16 @@ func (b *table) read(t require.TestingT, writer string, whole bool) string {
 		transcript.When(stored.Snapshot != nil, "and a snapshot"))
 }
 
-func (b *table) answer(t require.TestingT, writer string, cmd transcript.Command) {
-	state, later := b.states[writer], machine.At(time.Now().Add(time.Hour))
+func answerOf(cmd transcript.Command) saga.Answer {
 	answer := saga.Answer{Outcome: saga.Outcome(cmd.Word(2))}
 	if answer.Outcome == saga.OutcomeDone {
 		answer.Output = []byte(strconv.Quote(strings.Repeat("x", cmd.Number("bytes", 3)-2)))
 	}
+	return answer
+}
+
+func (b *table) answer(t require.TestingT, writer string, answer saga.Answer) {
+	state, later := b.states[writer], machine.At(time.Now().Add(time.Hour))
 	b.decide(t, writer, state.Task(state.Jobs()[0], later, later).Answer(answer, later, later))
 }
 

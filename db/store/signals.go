@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Signal is what is stored for one wait.
@@ -19,14 +20,17 @@ type Signal struct {
 // InsertSignal stores a signal with a job to deliver it, unless something is
 // stored for that wait already. It only inserts, so an open transaction holds
 // up no other saga.
-func (s *Store) InsertSignal(ctx context.Context, conn Conn, sagaID, step string, payload []byte, by machine.Author) (stored bool, err error) {
+func (s *Store) InsertSignal(ctx context.Context, conn Conn, sagaID, step string, value []byte, by machine.Author) (stored bool, err error) {
+	if value, err = s.Vault.Seal(value, payload.Place{Saga: sagaID, Slot: step}); err != nil {
+		return false, err
+	}
 	woken, err := column[string](ctx, s, conn, `
 		WITH nudges AS (
 			INSERT INTO {{schema}}.signals (saga_id, step, payload, sender, job) VALUES ($1::uuid, $2::text, $3::bytea, $4::text, `+newJobID+`)
 			ON CONFLICT DO NOTHING RETURNING job, saga_id, step
 		), audited AS (
 			INSERT INTO {{schema}}.audit (saga_id, actor, via, action, subject) SELECT saga_id, $4, $5::text, 'signal', step FROM nudges WHERE $4 <> ''
-		),`+nudgeAll, ID(sagaID), step, payload, by.Actor, by.Via)
+		),`+nudgeAll, ID(sagaID), step, value, by.Actor, by.Via)
 	return len(woken) > 0, err
 }
 
@@ -38,7 +42,7 @@ func (s *Store) Signal(ctx context.Context, conn Conn, sagaID, step string) (*Si
 	var signal Signal
 	err := conn(ctx, s.sql(readSignal), []any{ID(sagaID), step}, []any{&signal.Payload, &signal.Sender}, func() error {
 		found = &signal
-		return nil
+		return s.openSignal(found, sagaID, step)
 	})
 	return found, err
 }
@@ -53,7 +57,15 @@ func (s *Store) CloseWait(ctx context.Context, sagaID, step string) (*Signal, er
 		batch.Queue(s.sql(`INSERT INTO {{schema}}.signals (saga_id, step) VALUES ($1, $2) ON CONFLICT DO NOTHING`), ID(sagaID), step)
 		batch.Queue(s.sql(readSignal), ID(sagaID), step).QueryRow(func(row pgx.Row) error { return row.Scan(&signal.Payload, &signal.Sender) })
 	})
-	return &signal, err
+	if err != nil {
+		return nil, err
+	}
+	return &signal, s.openSignal(&signal, sagaID, step)
+}
+
+func (s *Store) openSignal(signal *Signal, sagaID, step string) (err error) {
+	signal.Payload, err = s.Vault.Open(signal.Payload, payload.Place{Saga: sagaID, Slot: step})
+	return err
 }
 
 func reopenSection(writes []*Write) []section {

@@ -20,6 +20,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/schema"
 )
 
@@ -28,7 +29,9 @@ type Store struct {
 	pool     *pgxpool.Pool
 	schema   string
 	expanded sync.Map
-	witness  *Witness
+	// Vault sees every input, output and signal that is written or read.
+	Vault   payload.Vault
+	witness *Witness
 	// private means that the pool is Oxbow's own.
 	private   bool
 	lastReset atomic.Int64
@@ -41,7 +44,7 @@ func New(pool *pgxpool.Pool, name string) *Store {
 
 // On returns a store on the same schema through a pool from OpenPrivate.
 func (s *Store) On(private *pgxpool.Pool) *Store {
-	return &Store{pool: private, schema: s.schema, witness: s.witness, private: true}
+	return &Store{pool: private, schema: s.schema, Vault: s.Vault, witness: s.witness, private: true}
 }
 
 // Schema returns the schema's name.
