@@ -97,8 +97,8 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 				at = payload.Place{Saga: found.Name, Slot: found.Ref}
 			}
 			value, err := s.Vault.Open(value, at)
-			if err != nil {
-				return err
+			if err != nil { // it must not fail the other sagas of the batch
+				histories[i].damage = err.Error()
 			}
 			if isOrigin {
 				found.ID, found.Trace, found.Input = sagaIDs[i], string(text), value

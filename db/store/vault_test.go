@@ -53,13 +53,14 @@ func TestEveryValuePassesThroughTheVault(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, [][]byte{small, small, large, small}, [][]byte{state.Input, state.Outputs()["hold"], left[0], signal.Payload})
 
-	load := func(id string) error {
-		_, _, err := b.db.Load(ctx, conn, []store.Read{{ID: id, Have: store.Whole}})
-		return err
+	damage := func(id string) string {
+		loaded, _, err := b.db.Load(ctx, conn, []store.Read{{ID: id, Have: store.Whole}})
+		require.NoError(t, err)
+		return loaded[0].Damage
 	}
-	require.NoError(t, load(inTheClear))
+	require.Empty(t, damage(inTheClear))
 	b.exec(t, "UPDATE oxbow.sagas SET input = (SELECT input FROM oxbow.sagas WHERE ref = 'sealed')")
-	require.ErrorContains(t, load(inTheClear), "decrypting")
+	require.Contains(t, damage(inTheClear), "decrypting")
 	b.db.Vault.Cipher = nil
-	require.ErrorContains(t, load(b.id), "no cipher")
+	require.Contains(t, damage(b.id), "no cipher")
 }
