@@ -126,7 +126,6 @@ const program = `package main
 import (
 	"context"
 
-	indexed "github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 

@@ -168,3 +168,9 @@ func FuzzTypedTextIsReadOrRefused(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAuditedActionMayBeTypedAsTheDashboardSpellsIt(t *testing.T) {
+	filter, err := console.ParseAuditFilter(url.Values{"action": {"Mark done"}}, now)
+	require.NoError(t, err)
+	require.Equal(t, jobs.AuditFilter{Action: "mark_done"}, filter)
+}
