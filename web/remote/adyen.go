@@ -22,7 +22,7 @@ func Adyen() Config {
 }
 
 func judgeAdyen(r *Reply, role Role) error {
-	var body struct{ ResultCode, Status string }
+	var body struct{ ResultCode, Status, Response string }
 	if len(r.Body) == 0 {
 		return nil
 	}
@@ -32,10 +32,10 @@ func judgeAdyen(r *Reply, role Role) error {
 	code, result := strings.ToLower(body.ResultCode), fmt.Errorf("the resultCode is %q", body.ResultCode)
 	switch code {
 	case "":
-		if body.Status == "received" {
+		if strings.HasSuffix(body.Response, "-received]") { // a modification in the classic API
 			return saga.Accepted(0)
 		}
-		return nil
+		return judgeStatus(body.Status, role)
 	case "authorised":
 		return nil
 	case "refused", "cancelled", "error":

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -151,14 +152,15 @@ func blamesKey(value any, name string) bool {
 
 // output decodes a successful reply. Failing to is unknown: the effect is there,
 // but what is needed to use or undo it is not.
-func output[Out any](x *exchange) (out Out, _ error) {
+func output[Out any](x *exchange, body []byte) (out Out, _ error) {
 	if reflect.TypeFor[Out]().Size() == 0 {
 		return out, nil
 	}
-	if len(x.Body) == 0 {
+	if len(body) == 0 {
 		return out, x.failure(fmt.Errorf("the %d reply has no body to decode as %T: use struct{} for a step without output", x.Status, out))
 	}
-	decoder := json.NewDecoder(bytes.NewReader(bytes.TrimPrefix(x.Body, []byte("\xef\xbb\xbf"))))
+	body = bytes.TrimPrefix(body, []byte("\xef\xbb\xbf"))
+	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.UseNumber()
 	err := decoder.Decode(&out)
 	if err == nil && decoder.More() {
@@ -167,5 +169,14 @@ func output[Out any](x *exchange) (out Out, _ error) {
 	if err != nil {
 		return out, x.failure(fmt.Errorf("the %d reply does not decode as %T: %w", x.Status, out, err))
 	}
+	if payload.Absent[Out](body) && !isOwnZero(x, out, body) {
+		return out, x.failure(fmt.Errorf("the %d reply has none of the fields of %T: give the step an output type that matches it", x.Status, out))
+	}
 	return out, nil
+}
+
+// isOwnZero reports whether a guarded handler returned an empty Out, as it may.
+func isOwnZero[Out any](x *exchange, out Out, body []byte) bool {
+	written, err := payload.EncodeUntyped(out)
+	return x.Header.Get(headerOutcome) == wireDone && err == nil && payload.Equal(written, body)
 }

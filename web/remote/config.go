@@ -63,6 +63,10 @@ type Config struct {
 	// Propagator writes the trace context. It defaults to W3C Trace Context,
 	// which sends no baggage.
 	Propagator propagation.TextMapPropagator
+
+	// unlist returns the one object in a list that a probe got, which the provider
+	// puts under "data". It returns any other body as it is.
+	unlist func(body []byte) ([]byte, error)
 }
 
 // Role says which of a step's requests a reply answers. A payment's "cancelled"

@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -39,6 +40,12 @@ func payPalRefusal(r *Reply) string {
 type payPalResource struct {
 	Status string
 	Links  []struct{ Rel, Href string }
+	// Payouts and the APIs of version 1 have their status in one of these.
+	State             string
+	TransactionStatus string `json:"transaction_status"`
+	BatchHeader       struct {
+		Status string `json:"batch_status"`
+	} `json:"batch_header"`
 	// Only an order has these.
 	PurchaseUnits []struct {
 		Payments struct{ Captures, Authorizations []payPalResource }
@@ -95,7 +102,9 @@ func (p payPalResource) isOrder() bool {
 func (p payPalResource) judge(role Role) error {
 	status := fmt.Errorf("the status is %q", p.Status)
 	switch p.Status {
-	case "", "COMPLETED", "CREATED", "CAPTURED", "PARTIALLY_CAPTURED":
+	case "":
+		return judgeStatus(cmp.Or(p.TransactionStatus, p.BatchHeader.Status, p.State), role)
+	case "COMPLETED", "CREATED", "CAPTURED", "PARTIALLY_CAPTURED":
 		return nil
 	case "PENDING":
 		return saga.Accepted(0)

@@ -28,7 +28,8 @@ func JSON[T any](ctx context.Context, method, url string, value T) (*http.Reques
 
 // Action turns a request into a step's function, for any service that honours
 // idempotency keys. build must give the same request each time. A 2xx reply is
-// decoded from JSON as Out, or ignored if Out is struct{}.
+// decoded from JSON as Out, or ignored if Out is struct{}. One with none of Out's
+// fields is unknown.
 func Action[Out, In any](c *Client, build func(context.Context, saga.Call[In]) (*http.Request, error)) func(context.Context, saga.Call[In]) (Out, error) {
 	return func(ctx context.Context, call saga.Call[In]) (none Out, _ error) {
 		x, err := sendKeyed(ctx, c, call, func() (*http.Request, error) { return build(ctx, call) })
@@ -79,7 +80,15 @@ func result[Out any](c *Client, x *exchange, role Role, inDoubt bool) (none Out,
 	if err := c.classify(x, role, inDoubt); err != nil {
 		return none, err
 	}
-	return output[Out](x)
+	body := x.Body
+	// An output type that describes the list itself gets the list.
+	if role == RoleProbe && c.cfg.unlist != nil && !payload.HasList[Out]("data") {
+		var err error
+		if body, err = c.cfg.unlist(body); err != nil {
+			return none, x.failure(err)
+		}
+	}
+	return output[Out](x, body)
 }
 
 // found reads a probe's reply, which speaks for the whole key.

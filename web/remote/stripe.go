@@ -12,11 +12,11 @@ import (
 )
 
 // Stripe returns the settings for Stripe's API v1. A card error is a refusal. A
-// payment or refund that is still processing, or waits for the customer, is accepted.
+// payment, refund or payout that is still under way, or waits for the customer, is accepted.
 func Stripe() Config {
 	return Config{
 		MaxKey: 255, KeyTTL: 23 * time.Hour, // an hour short of Stripe's least
-		Refusal: stripeRefusal, Judge: judgeStripe,
+		Refusal: stripeRefusal, Judge: judgeStripe, unlist: unlistStripe,
 		// A card is tried only once execution has begun, so this is the key's saved result.
 		Conclusive: func(r *Reply) bool { return stripeRefusal(r) != "" },
 	}
@@ -35,27 +35,40 @@ type stripeObject struct {
 	LastPaymentError *struct{ Code string } `json:"last_payment_error"`
 }
 
-func judgeStripe(r *Reply, role Role) error {
-	var body struct {
-		stripeObject
-		Data json.RawMessage
+func unlistStripe(body []byte) ([]byte, error) {
+	var list struct {
+		Object string
+		Data   []json.RawMessage
 	}
-	if err := json.Unmarshal(r.Body, &body); err != nil {
+	err := json.Unmarshal(body, &list)
+	if list.Object != "list" && list.Object != "search_result" {
+		return body, nil
+	}
+	if err != nil || len(list.Data) != 1 {
+		return nil, errors.New("the probe's list does not hold exactly one object")
+	}
+	return list.Data[0], nil
+}
+
+func judgeStripe(r *Reply, role Role) (err error) {
+	body := r.Body
+	if role == RoleProbe {
+		if body, err = unlistStripe(body); err != nil {
+			return err
+		}
+	}
+	var object stripeObject
+	if err := json.Unmarshal(body, &object); err != nil {
 		return fmt.Errorf("it is not one of Stripe's objects: %w", err)
 	}
-	if role != RoleProbe || body.Object != "list" && body.Object != "search_result" {
-		return body.judge(role)
-	}
-	var found []stripeObject
-	if json.Unmarshal(body.Data, &found) != nil || len(found) != 1 {
-		return errors.New("the probe's list does not hold exactly one object")
-	}
-	return found[0].judge(role)
+	return object.judge(role)
 }
 
 func (o stripeObject) judge(role Role) error {
-	if o.Object != "payment_intent" && o.Object != "charge" && o.Object != "refund" {
-		return nil
+	// These move money, so one that is cancelled has not.
+	unpaid := (o.Object == "payout" || o.Object == "topup") && o.Status == "canceled" && role != RoleUndo
+	if o.Object != "payment_intent" && o.Object != "charge" && o.Object != "refund" && !unpaid {
+		return judgeStatus(o.Status, role)
 	}
 	status := fmt.Errorf("the %s is %q", o.Object, o.Status)
 	if role == RoleUndo && o.Object == "payment_intent" {
