@@ -130,3 +130,36 @@ func TestServiceTrialsSpareOnceOnlyCallsWhileAnotherCanBeTried(t *testing.T) {
 	again.up.Store(true)
 	awaitOrders(t, client, ids, saga.Completed)
 }
+
+func TestServiceWhoseNoUndoStepWorksOpensAndStaysOpenWhileItsWritesAreDown(t *testing.T) {
+	t.Parallel()
+	h := &hangingUp{}
+	var quotes atomic.Int32
+	quote := saga.NoUndo("quote", func(context.Context, saga.Call[order]) (int32, error) { return quotes.Add(1), nil }).Service("vendor")
+	def := saga.Define("buy", 1, quote, h.step(1))
+	client := clienttest.Start(t, clienttest.Pool(t), vendorConfig(def, jobs.ServiceConfig{Failures: 3}))
+	for n := range 3 {
+		awaitOrders(t, client, enqueueOrders(t, client, def, n, n+1), saga.Stuck)
+	}
+	opened := vendorIs(t, client, jobs.ServiceOpen).Since
+	enqueueOrders(t, client, def, 3, 13)
+	vendorUntil(t, client, "trials have got every quote", func(s jobs.Service) bool {
+		require.Equal(t, jobs.ServiceOpen, s.State)
+		require.Equal(t, opened, s.Since)
+		return quotes.Load() == 13
+	})
+	h.up.Store(true)
+	vendorIs(t, client, jobs.ServiceHealthy)
+}
+
+func TestServiceWithOnlyNoUndoStepsOpensAndCloses(t *testing.T) {
+	t.Parallel()
+	h := &hangingUp{}
+	def := saga.Define("buy", 1, saga.NoUndo("call", h.write).Service("vendor").Retry(saga.Policy{Initial: 50 * time.Millisecond}))
+	client := clienttest.Start(t, clienttest.Pool(t), vendorConfig(def, jobs.ServiceConfig{Failures: 3}))
+	ids := enqueueOrders(t, client, def, 0, 5)
+	vendorIs(t, client, jobs.ServiceOpen)
+	h.up.Store(true)
+	awaitOrders(t, client, ids, saga.Completed)
+	vendorIs(t, client, jobs.ServiceHealthy)
+}

@@ -11,10 +11,34 @@ import (
 // resendWithin is how soon after its probe a resend still belongs to the trial.
 const resendWithin = 5 * time.Second
 
-// run counts the failures since the service last answered a write.
+// weight is how much a call's answer proves. Reads may work while writes are
+// down, so it speaks only for calls of its own weight or less.
+type weight int
+
+const (
+	probing weight = iota
+	maybeReading
+	writing
+)
+
+func weightOf(ask engine.Ask) weight {
+	switch {
+	case ask.Probe:
+		return probing
+	case ask.NoUndo:
+		return maybeReading
+	}
+	return writing
+}
+
+// run counts, by weight, the failures that no answer has spoken for.
 type run struct {
-	writes, probes int
-	witnesses      []string
+	failures  [writing + 1]int
+	witnesses []string
+}
+
+func (r *run) length() int {
+	return r.failures[probing] + r.failures[maybeReading] + r.failures[writing]
 }
 
 type resend struct {
@@ -31,47 +55,46 @@ func silent(answer saga.Answer) bool {
 	return answer.Outcome == saga.OutcomePostponed || answer.Outcome == saga.OutcomeBroken
 }
 
-// judge takes the answer to an ordinary call. Reads may work while writes are
-// down, so a probe's answer speaks only for probes.
+// judge takes the answer to an ordinary call.
 func (s *service) judge(ask engine.Ask, answer saga.Answer) {
 	switch {
 	case silent(answer):
 	case failure(answer):
 		s.failed(ask)
-	case ask.Probe && s.run.writes > 0:
-		s.run.probes = 0
 	default:
-		s.run = run{witnesses: s.run.witnesses[:0]}
+		clear(s.run.failures[:weightOf(ask)+1])
+		if s.run.length() == 0 {
+			s.run.witnesses = s.run.witnesses[:0]
+		}
 	}
 }
 
 func (s *service) failed(ask engine.Ask) {
 	r := &s.run
-	if ask.Probe {
-		r.probes++
-	} else {
-		r.writes++
-	}
+	r.failures[weightOf(ask)]++
 	if len(r.witnesses) < witnesses && !slices.Contains(r.witnesses, ask.SagaID) {
 		r.witnesses = append(r.witnesses, ask.SagaID)
 	}
-	if n, limit := r.writes+r.probes, s.settings.Failures; n >= MaxFailures || n >= limit && len(r.witnesses) >= min(witnesses, limit) {
-		s.news.Tripped = true
+	if n, limit := r.length(), s.settings.Failures; n >= MaxFailures || n >= limit && len(r.witnesses) >= min(witnesses, limit) {
+		s.news.Tripped, s.news.WritesDown = true, r.failures[writing] > 0
 		s.ring()
 	}
 }
 
 // judgeTrial passes a trial only on the answer to a write. After a probe the trial
 // goes on, with that saga's resend or, if none is to come, with another held call.
+// So it does after a NoUndo step, if it was writes that opened the breaker.
 func (s *service) judgeTrial(ask engine.Ask, answer saga.Answer, now time.Time) {
 	switch {
-	case ask.Irrevocable() && (answer.Outcome == saga.OutcomeNoEffect || answer.Outcome == saga.OutcomePostponed):
+	case ask.Irrevocable() && ask.NoUndo && answer.Outcome == saga.OutcomeUnknown:
+		s.news.Risked++ // only now, or those that succeed would use up the writes' trials
+	case ask.Irrevocable() && !ask.NoUndo && (answer.Outcome == saga.OutcomeNoEffect || answer.Outcome == saga.OutcomePostponed):
 		s.news.Spared++
 	case silent(answer) || failure(answer):
 		return
-	case !ask.Probe:
+	case weightOf(ask) == writing, weightOf(ask) == maybeReading && !s.shared.WritesDown:
 		s.news.TrialPassed = true
-	case answer.Outcome == saga.OutcomeNothing && !ask.Once:
+	case ask.Probe && answer.Outcome == saga.OutcomeNothing && !ask.Once:
 		s.resends = append(s.resends, resend{ask.SagaID, now.Add(resendWithin)})
 	default:
 		s.news.Unused++

@@ -222,7 +222,7 @@ func (s *service) start(c class, ask engine.Ask, now time.Time) engine.Pass {
 	if len(s.tokens) > 0 {
 		s.tokens = s.tokens[1:]
 	}
-	if c == trial && ask.Irrevocable() {
+	if c == trial && ask.Irrevocable() && !ask.NoUndo {
 		s.news.Risked++
 		s.ring()
 	}

@@ -52,6 +52,9 @@ type Shared struct {
 	LastErrorAt time.Time `json:"last_error_at,omitzero"`
 	Pause       *Pause    `json:"pause,omitempty"`
 
+	// WritesDown means that writes opened the breaker, so only a write closes it.
+	WritesDown bool `json:"writes_down,omitempty"`
+
 	TrialAt  time.Time     `json:"trial_at,omitzero"`
 	TrialGap time.Duration `json:"trial_gap,omitempty"`
 	// OnceTried is when a call that cannot be repeated was last risked as a trial.
@@ -98,6 +101,8 @@ type Report struct {
 	Epoch                          int64
 	Tripped, Answered, TrialPassed bool
 	Error                          string
+	// WritesDown means that writes were among the failures that tripped it.
+	WritesDown bool
 	// Unused counts the trials that ended with no write sent, and so proved nothing.
 	Unused int
 	// Risked counts the trials begun that cannot be repeated, and Spared those that had no effect.
@@ -176,6 +181,9 @@ func (s *Shared) hear(r Report, now time.Time) {
 	if r.Error != "" {
 		s.LastError, s.LastErrorAt = r.Error, now
 	}
+	if now.Sub(later(s.LastErrorAt, s.Since)) > 2*lastOnceGap {
+		s.WritesDown = false // any held write would have been tried, so only reads are waiting
+	}
 	if r.Risked > 0 {
 		s.OnceTried = now
 	}
@@ -186,6 +194,7 @@ func (s *Shared) hear(r Report, now time.Time) {
 	case r.Epoch != s.Epoch:
 	case s.Mode != Open && r.Tripped:
 		s.Mode, s.Since, s.Epoch = Open, now, s.Epoch+1
+		s.WritesDown = r.WritesDown
 		s.TrialGap = max(s.TrialGap, firstTrialGap)
 		s.TrialAt = now.Add(s.TrialGap)
 	case s.Mode == Open && r.TrialPassed:

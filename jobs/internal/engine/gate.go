@@ -22,6 +22,8 @@ type Ask struct {
 	Released, Trial bool
 	// Probe means that the call only reads, and Once that its step allows one attempt.
 	Probe, Once bool
+	// NoUndo means that its step, such as a quote, may only read.
+	NoUndo bool
 }
 
 // Irrevocable reports whether the call, if it ends in doubt, cannot be sent again.
@@ -34,7 +36,7 @@ func (c *claim) ask(service string) Ask {
 	}
 	return Ask{
 		Service: service, SagaID: c.task.SagaID, Released: c.heldBy == service, Trial: c.heldBy == service && c.trial,
-		Probe: c.task.Op == saga.OpProbe, Once: policy.MaxAttempts == 1,
+		Probe: c.task.Op == saga.OpProbe, Once: policy.MaxAttempts == 1, NoUndo: c.task.Node.Kind == saga.KindNoUndo,
 	}
 }
 
