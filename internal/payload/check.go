@@ -116,6 +116,10 @@ func (c *checker) value(declared *Shape, depth int) *misfit {
 		} else if bad == nil {
 			fits = shape.decodes(c.data[start:c.at])
 		}
+		// What this build drops may be another's.
+		if member := shape.dropped(c.data[start:c.at], true); fits && member != "" && !shape.outgrown() {
+			return &misfit{path: []string{member}, problem: "is not a known field of " + shape.Name + "; check its spelling"}
+		}
 	case isObject && shape.Type == ShapeObject:
 		return c.object(shape, depth+1)
 	case isObject && (shape.Type == ShapeMap || shape.Type == ShapeAny):

@@ -19,14 +19,15 @@ const Hidden = "[hidden]"
 func (s *Shape) Mask(data json.RawMessage) json.RawMessage { return s.mask(data).out }
 
 // Secrets returns the strings and numbers that Mask hides, longest first, to be
-// scrubbed from other text. A string that JSON escapes is given both ways.
+// scrubbed from other text. Each is given as JSON has it and as Go prints it.
 func (s *Shape) Secrets(data json.RawMessage) []string {
 	var texts []string
 	for _, hidden := range s.mask(data).hidden {
-		if json.Valid(hidden) {
-			texts = appendScalars(texts, &cursor{data: hidden})
+		if json.Valid(hidden.value) {
+			texts = appendScalars(texts, &cursor{data: hidden.value})
+			texts = s.appendPrinted(texts, hidden.shape, &cursor{data: hidden.value}, hidden.tagged)
 		} else {
-			texts = append(texts, string(hidden))
+			texts = append(texts, string(hidden.value))
 		}
 	}
 	slices.SortFunc(texts, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
@@ -54,11 +55,18 @@ func appendScalars(texts []string, c *cursor) []string {
 	return texts
 }
 
+// hiddenValue is a secret, which is tagged or else known by its name or look.
+type hiddenValue struct {
+	value  []byte
+	shape  *Shape
+	tagged bool
+}
+
 type masker struct {
 	root *Shape
 	cursor
 	out    []byte
-	hidden [][]byte
+	hidden []hiddenValue
 	// names holds the verdicts of secretName, since a list repeats its members' names.
 	names map[string]bool
 }
@@ -66,14 +74,14 @@ type masker struct {
 func (s *Shape) mask(data []byte) *masker {
 	m := &masker{root: s, cursor: cursor{data: data}, names: map[string]bool{}}
 	if json.Valid(data) {
-		m.value(s, "", false)
+		m.value(s, "", false, false)
 	} else if len(data) > 0 {
-		m.hide(data)
+		m.hide(hiddenValue{value: data})
 	}
 	return m
 }
 
-func (m *masker) hide(value []byte) {
+func (m *masker) hide(value hiddenValue) {
 	m.hidden = append(m.hidden, value)
 	m.out = append(m.out, `"`+Hidden+`"`...)
 }
@@ -103,7 +111,7 @@ func (m *masker) scalar(literal []byte) {
 			covered = make(cover, len(text))
 		}
 		covered.mark(from, to)
-		m.hidden = append(m.hidden, []byte(strconv.Quote(text[from:to])))
+		m.hidden = append(m.hidden, hiddenValue{value: []byte(strconv.Quote(text[from:to]))})
 	}
 	if covered != nil {
 		literal, _ = json.Marshal(covered.hide(text)) // cannot fail on a string
@@ -112,13 +120,14 @@ func (m *masker) scalar(literal []byte) {
 }
 
 // value masks the next value, which is, or is in a list that is, the member called name.
-func (m *masker) value(shape *Shape, name string, secret bool) {
+func (m *masker) value(shape *Shape, name string, tagged, named bool) {
 	first := m.peek()
 	if shape = m.root.held(shape); first == '{' && (shape.Type == ShapeList || shape.Type == ShapeArray) {
 		shape = m.root.held(shape.Elem) // one value in place of a list has an element's secrets
 	}
-	if secret || shape.Secret {
-		m.hide(m.take())
+	if tagged = tagged || shape.Secret; tagged || named {
+		// Everything has no type, so its keys are as likely the names of fields.
+		m.hide(hiddenValue{m.take(), shape, tagged && shape != Everything})
 		return
 	}
 	if first != '{' && first != '[' {
@@ -131,7 +140,7 @@ func (m *masker) value(shape *Shape, name string, secret bool) {
 			m.out = append(m.out, ',')
 		}
 		if literal == nil {
-			m.value(cmp.Or(shape.Elem, shape), name, false) // a list of what should be one value has that value's secrets
+			m.value(cmp.Or(shape.Elem, shape), name, false, false) // a list of what should be one value has that value's secrets
 			continue
 		}
 		m.scalar(literal)
@@ -139,9 +148,9 @@ func (m *masker) value(shape *Shape, name string, secret bool) {
 		key := unquote(literal)
 		named := m.secretName(key) || secretNumber(name, key)
 		if at := shape.field(key); at >= 0 {
-			m.value(shape.Fields[at].Shape, key, shape.Fields[at].Secret || named)
+			m.value(shape.Fields[at].Shape, key, shape.Fields[at].Secret, named)
 		} else {
-			m.value(shape.Elem, key, named)
+			m.value(shape.Elem, key, false, named)
 		}
 	}
 	m.out = append(m.out, m.data[m.at-1])

@@ -92,7 +92,7 @@ func TestSecretsAreFoundInAValueThatHasNoJSON(t *testing.T) {
 	}
 	cycle := &node{Code: "c0de", Extra: map[string]any{"pin": 4321}, Name: "Ada"}
 	cycle.Next = cycle
-	require.ElementsMatch(t, []string{"c0de", "4321"}, payload.SecretsIn(cycle))
+	require.ElementsMatch(t, []string{"c0de", "63306465", "4321"}, payload.SecretsIn(cycle))
 }
 
 func TestScrubbingDoesNoWorkPerKnownSecret(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // SecretsIn is [Shape.Secrets] for a Go value that is not stored, and may have no
@@ -19,6 +20,8 @@ func SecretsIn(value any) []string {
 type finder struct {
 	secrets []string
 	seen    map[visit]bool
+	// tagged means inside a field that is tagged secret, where the keys of maps are secret too.
+	tagged bool
 }
 
 type visit struct {
@@ -50,9 +53,16 @@ func (f *finder) value(v reflect.Value, name string, secret bool) {
 	case reflect.Pointer, reflect.Interface:
 		f.value(v.Elem(), name, secret)
 	case reflect.Struct:
-		f.fields(v, name, secret)
+		if secret && v.Type() == timeType && v.CanInterface() {
+			f.secrets = append(f.secrets, printedTime(v.Interface().(time.Time))...)
+		} else {
+			f.fields(v, name, secret)
+		}
 	case reflect.Map:
 		for key, entry := range v.Seq2() {
+			if f.tagged {
+				f.value(key, name, true)
+			}
 			f.value(entry, key.String(), secret || secretName(key.String()) || secretNumber(name, key.String()))
 		}
 	case reflect.Slice, reflect.Array:
@@ -61,7 +71,9 @@ func (f *finder) value(v reflect.Value, name string, secret bool) {
 		switch {
 		case !secret:
 		case v.Kind() == reflect.String:
-			f.secrets = append(f.secrets, v.String())
+			f.secrets = append(f.secrets, printedString(v.String())...)
+		case v.CanFloat():
+			f.secrets = append(f.secrets, printedFloat(v.Float(), v.Type().Bits())...)
 		case v.CanInt():
 			f.secrets = append(f.secrets, strconv.FormatInt(v.Int(), 10))
 		case v.CanUint():
@@ -78,7 +90,10 @@ func (f *finder) fields(v reflect.Value, name string, secret bool) {
 			continue
 		}
 		key = cmp.Or(key, field.Name)
-		f.value(value, key, secret || taggedSecret(field) || secretName(key) || secretName(field.Name) || secretNumber(name, key))
+		outer := f.tagged
+		f.tagged = outer || taggedSecret(field)
+		f.value(value, key, secret || f.tagged || secretName(key) || secretName(field.Name) || secretNumber(name, key))
+		f.tagged = outer
 	}
 }
 
@@ -92,8 +107,12 @@ func (f *finder) elements(v reflect.Value, name string, secret bool) {
 		for i := range v.Len() {
 			f.value(v.Index(i), name, secret)
 		}
-	case secret && v.Kind() == reflect.Slice:
-		f.secrets = append(f.secrets, string(v.Bytes()))
+	case secret:
+		octets := make([]byte, v.Len())
+		for i := range octets {
+			octets[i] = byte(v.Index(i).Uint())
+		}
+		f.secrets = append(f.secrets, printedBytes(octets)...)
 	}
 }
 

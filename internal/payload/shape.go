@@ -24,6 +24,8 @@ type Shape struct {
 	Length int     `json:"length,omitempty"`
 	// Zero is how a value that encodes itself spells its zero. [Union] fills it in.
 	Zero json.RawMessage `json:"zero,omitempty"`
+	// Members are the Go fields that any build has had behind a value that encodes itself. [Union] fills them in.
+	Members []string `json:"members,omitempty"`
 	// Ref is an index into the outermost shape's Shared, which holds the types
 	// that are recursive or used more than once.
 	Ref    int      `json:"ref,omitempty"`

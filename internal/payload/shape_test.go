@@ -242,7 +242,7 @@ func TestMaskHidesTaggedFieldsAndSecretNames(t *testing.T) {
 func TestSecretsAreWhatMaskHides(t *testing.T) {
 	shape := shapeFor[everything](t)
 	data := `{"by":"open","tree":{"label":"a\"b"},"vault":{"k":12345},"free":{"token":["x","x","",true,null]}}`
-	require.Equal(t, []string{"12345", `a\"b`, `a"b`, "x"}, shape.Secrets([]byte(data)))
+	require.Equal(t, []string{"612262", "12345", `a\"b`, `a"b`, "k", "x"}, shape.Secrets([]byte(data)))
 	require.Equal(t, []string{"{oops"}, shape.Secrets([]byte("{oops")))
 	require.Empty(t, shape.Secrets(nil))
 }

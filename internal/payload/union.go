@@ -48,6 +48,7 @@ func (u *uniter) unite(was, now *Shape) *Shape {
 		united = *now
 	}
 	united.Secret, united.Shared, united.Fields = was.Secret || now.Secret, nil, nil
+	united.Members = slices.Compact(slices.Sorted(slices.Values(slices.Concat(was.allMembers(), now.allMembers()))))
 	if united.Zero == nil {
 		united.Zero = united.encodedZero()
 	}

@@ -115,6 +115,9 @@ func (s *Shape) Lacks(whole *Shape, data []byte) string {
 	var lacks func(own, known *Shape) string
 	lacks = func(own, known *Shape) string {
 		own, known = s.held(own), whole.held(known)
+		if own.Type == ShapeCustom {
+			return own.dropped(c.take(), false)
+		}
 		if !own.opensWith(c.peek()) {
 			c.take()
 			return ""

@@ -28,7 +28,7 @@ type definition struct {
 	// limits are this process's if it has the code, and otherwise the workers'.
 	limits jobtype.Limits
 	code   saga.Runnable
-	// own is the plan as the code has it, and wider means that plan has more fields.
+	// own is the plan as the code has it, and wider means that a saga may hold fields that it lacks.
 	own   *plan.Plan
 	wider bool
 	// unreadable, if set, says why there is no plan.
@@ -202,7 +202,7 @@ func (c *catalog) read(ctx context.Context, db *store.Store, conn store.Conn, ke
 		// The steps and policies are the code's, whatever is stored.
 		def.code, def.own = own.code, own.own
 		def.plan = plan.New(row.Shapes.Widen(own.own.Plan, cmp.Or(row.Plan, c.known(key).plan.Plan)))
-		def.wider = len(own.own.Breaks(def.plan, nil)) > 0
+		def.wider = len(own.own.Breaks(def.plan, nil)) > 0 || len(opaqueOutputs(own.own)) > 0
 	case row.Unreadable != nil:
 		def.unreadable = fmt.Errorf("%w: %w", machine.ErrInvalid, row.Unreadable)
 	default:

@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -29,8 +27,7 @@ type build struct {
 }
 
 func (w *worker) newBuild(def *definition) *build {
-	encoded, _ := json.Marshal(def.own.Plan) // it has just been stored
-	b := &build{id: fmt.Sprintf("%.8x", sha256.Sum256(encoded))}
+	b := &build{id: buildID(def.own)}
 	b.reads.Run = func(asks []struct{}) ([]*definition, error) {
 		ctx, cancel := context.WithTimeout(w.alive, storedFor)
 		defer cancel()
