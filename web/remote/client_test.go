@@ -44,8 +44,9 @@ func TestWhatEachReplyProves(t *testing.T) {
 		said, body         string
 		byDefault, ifEager saga.Outcome
 	}{
-		{200, "", "{}", done, done},
-		{201, "done", "\xef\xbb\xbf{}\r\n", done, done},
+		{200, "", `{"Cents":1}`, done, done},
+		{200, "", "{}", unknown, unknown},
+		{201, "done", "\xef\xbb\xbf{\"Cents\":1}\r\n", done, done},
 		{200, "", "<html>", unknown, unknown},
 		{200, "", "{} {}", unknown, unknown},
 		{204, "", "", unknown, unknown},
@@ -157,7 +158,7 @@ func traced(ctx context.Context) context.Context {
 
 func TestRequestsCarryKeySagaAndTrace(t *testing.T) {
 	seen := make(chan http.Header, 1)
-	url := serve(t, func(w http.ResponseWriter, r *http.Request) { seen <- r.Header; _, _ = io.WriteString(w, "{}") })
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) { seen <- r.Header; _, _ = io.WriteString(w, `{"Cents":1}`) })
 	requireOutcome(t, saga.OutcomeDone, call(traced(t.Context()), remote.NewClient(remote.Config{}), strings.Replace(url, "//", "//me:pw@", 1)))
 	h := <-seen
 	require.Equal(t, "id:charge", h.Get("Idempotency-Key"))
@@ -291,7 +292,7 @@ func TestUsersErrorsLoseTheirURLsAndKeepTheirMeaning(t *testing.T) {
 		saga.Postpone(&url.Error{Op: "Get", URL: address, Err: io.EOF}, time.Second), saga.Fail(errors.New("see " + address)),
 	} {
 		built := send(t, remote.NewClient(remote.Config{}), func(context.Context, saga.Call[Order]) (*http.Request, error) { return nil, err })
-		judged := call(t.Context(), remote.NewClient(remote.Config{Judge: func(*remote.Reply, remote.Role) error { return err }}), replying(t, 200, "{}"))
+		judged := call(t.Context(), remote.NewClient(remote.Config{Judge: func(*remote.Reply, remote.Role) error { return err }}), replying(t, 200, `{"Cents":1}`))
 		for _, answer := range []saga.Answer{built, judged} {
 			requireOutcome(t, saga.AnswerOf(err).Outcome, answer)
 			require.Contains(t, answer.Message, "vault.test")

@@ -100,7 +100,7 @@ func TestRefusalGetsNo2xxAndJudgeNothingElse(t *testing.T) {
 		roles = append(roles, role)
 		return nil
 	}})
-	url := replying(t, 200, "{}")
+	url := replying(t, 200, `{"Cents":1}`)
 	requireOutcome(t, saga.OutcomeFailed, call(t.Context(), client, replying(t, 400, "")))
 	requireOutcome(t, saga.OutcomeDone, call(t.Context(), client, url))
 	require.NoError(t, refundAt[int](client, url)(t.Context(), saga.Undo[Order, int]{}))
