@@ -179,7 +179,7 @@ func dashboardWay(ctx context.Context, d *doors) way {
 	return way{
 		name:   "dashboard",
 		show:   func(id string) ([]byte, error) { return d.page(ctx, "/sagas/"+id) },
-		cancel: func(id string) error { return form(id, "do", "cancel") },
+		cancel: func(id string) error { return form(id, "do", "resolve", "decision", "cancel") },
 		signal: func(id, name string, payload json.RawMessage) error {
 			return form(id, "do", "signal", "step", name, "json", string(payload))
 		},

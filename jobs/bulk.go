@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
@@ -67,14 +68,16 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 		return nil, err
 	}
 	draft, err := c.Bulk(ctx, id)
-	switch {
-	case err != nil:
+	if err != nil {
+		return nil, err
+	}
+	switch action, forced := machine.ActionNamed(draft.Action); {
 	case draft.Total == 0:
 		err = fmt.Errorf("%w: the preview holds no sagas; change the filter and preview again", ErrInvalid)
-	case draft.Action == string(BulkMarkDone):
-		err = c.checkBulkOutput(ctx, db, id, start)
-	case len(start.Output) > 0:
-		err = fmt.Errorf("%w: only mark_done takes an output", ErrInvalid)
+	case action.TakesOutput:
+		err = c.checkBulkOutput(ctx, db, draft, start)
+	default:
+		err = action.Check(forced, start.Output)
 	}
 	if err != nil {
 		return nil, err
@@ -93,8 +96,8 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 }
 
 // checkBulkOutput refuses at the door what would be refused for every saga.
-func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64, start BulkStart) error {
-	output := start.Output
+func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, draft *Bulk, start BulkStart) error {
+	id, output := draft.ID, start.Output
 	items, err := db.BulkItems(ctx, id, "", "", bulkChecked)
 	if err != nil {
 		return err
@@ -103,7 +106,7 @@ func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, id int64,
 	for i, item := range items {
 		sagas[i] = Seen{ID: item.SagaID, Revision: item.Revision}
 	}
-	preview, err := c.foresee(ctx, string(BulkMarkDone), sagas)
+	preview, err := c.foresee(ctx, draft.Action, sagas)
 	switch {
 	case err != nil:
 		return err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/bulk"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
@@ -24,16 +25,22 @@ type BulkAction string
 // The bulk actions.
 const (
 	BulkRetry       = BulkAction(Retry)
-	BulkForceRetry  = BulkAction(bulk.ForceRetry)
+	BulkForceRetry  = BulkAction("force_retry")
 	BulkMarkDone    = BulkAction(MarkDone)
 	BulkMarkNotDone = BulkAction(MarkNotDone)
 	BulkAbandon     = BulkAction(Abandon)
-	BulkCancel      = BulkAction(bulk.Cancel)
+	BulkCancel      = BulkAction(Cancel)
 )
 
 // BulkActions lists the bulk actions.
 func BulkActions() []BulkAction {
-	return []BulkAction{BulkRetry, BulkForceRetry, BulkMarkDone, BulkMarkNotDone, BulkAbandon, BulkCancel}
+	var names []BulkAction
+	for _, action := range machine.Actions() {
+		if names = append(names, BulkAction(action.Name)); action.Forced != "" {
+			names = append(names, BulkAction(action.Forced))
+		}
+	}
+	return names
 }
 
 // Seen is a saga's ID with the Revision that an operator saw.

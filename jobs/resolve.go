@@ -55,6 +55,9 @@ const (
 	// MarkNotDone says that it did not. Once the last attempt's timeout has passed
 	// the saga rolls back or, after the pivot and for an undo, sends again.
 	MarkNotDone = jobtype.MarkNotDone
+	// Cancel is [Client.CancelSeen] as a decision, and is [ErrTooLate] past the point
+	// of no return. The run's CancelPending says whether the rollback has to wait.
+	Cancel = jobtype.Cancel
 	// Abandon ends the saga and records what was still owed.
 	Abandon = jobtype.Abandon
 )
@@ -68,11 +71,12 @@ type Resolution struct {
 	Revision int64
 	// Actor and Reason are required. An actor from [WithActor] takes precedence.
 	Actor, Reason string
-	// Output is the step's result, for MarkDone.
+	// Output is the step's result, for MarkDone. Other actions refuse one.
 	Output json.RawMessage
 	// AllowEmpty confirms an Output that would be [ErrEmptyOutput].
 	AllowEmpty bool
 	// Force lets Retry resend a call in doubt whose key the service may have forgotten.
+	// Other actions refuse it.
 	Force bool
 }
 

@@ -15,7 +15,8 @@ type Story struct {
 	Run     *saga.Run  `json:"run"`
 	Plan    *saga.Plan `json:"plan"`
 	History []Event    `json:"history"`
-	// Choices are the actions that [Client.Resolve] would take now.
+	// Choices are the actions that [Client.Resolve] would take now: those on stuck
+	// steps first, and those on the whole saga last.
 	Choices []Choice `json:"choices"`
 	// Now is the database's time.
 	Now time.Time `json:"now"`

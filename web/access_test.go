@@ -22,7 +22,7 @@ import (
 // doors has one path of each kind that the handler serves.
 var doors = []string{"/", "/assets/base.css", "/metrics", "/api/v1/sagas"}
 
-const cancelForm = "do=cancel&reason=asked+for"
+const cancelForm = "do=resolve&decision=cancel&reason=asked+for"
 
 func idle(t *testing.T) *jobs.Client {
 	t.Parallel()

@@ -17,6 +17,7 @@ import (
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/view"
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/console"
@@ -85,7 +86,7 @@ func (d *decision) request(action jobs.BulkAction) (jobs.BulkRequest, error) {
 	case err != nil:
 		return request, err
 	case filtered && !grouped && !selected:
-		if action != jobs.BulkCancel && !filter.Overdue && !filter.Retrying {
+		if declared, _ := machine.ActionNamed(action); !declared.Routine && !filter.Overdue && !filter.Retrying {
 			filter.Status = cmp.Or(filter.Status, saga.Stuck)
 		}
 		request.Filter = &filter

@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
+	"github.com/oxbow/oxbow/cmd/oxbow/internal/view"
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/web/console"
 )
@@ -21,20 +24,20 @@ func (a *app) resolve() *cobra.Command {
 	var force bool
 	d := newDecision()
 	var cmd *cobra.Command
-	cmd = a.command("resolve ACTION [SAGA]", "Retry, mark-done, mark-not-done or abandon one saga, or many", func(ctx context.Context, args []string) error {
-		action, actionErr := console.ParseAction(args[0])
+	cmd = a.command("resolve ACTION [SAGA]", "Decide about one saga, or many: "+strings.Join(actionWords(), ", "), func(ctx context.Context, args []string) error {
+		name, actionErr := console.ParseAction(args[0])
+		action, _ := machine.ActionNamed(name)
 		seen, err := console.ParseNumber(revision)
-		switch err = cmp.Or(actionErr, err); {
-		case err != nil:
+		if err = cmp.Or(actionErr, err); err != nil {
 			return err
-		case force && action != jobs.Retry:
-			return usage("--force goes only with retry")
+		}
+		switch misfit := action.Check(force, nil); {
+		case misfit != nil:
+			return exit{exitUsage, misfit}
 		case len(args) == 1 && revision != "":
 			return errRevisionWithoutSaga
-		case len(args) == 1 && force:
-			return a.decideMany(ctx, jobs.BulkForceRetry, d)
 		case len(args) == 1:
-			return a.decideMany(ctx, jobs.BulkAction(action), d)
+			return a.decideMany(ctx, jobs.BulkAction(action.Title(force)), d)
 		}
 		id, err := a.findOne(ctx, cmd, args[1], d, "revision", "force", "step", "output", "allow-empty", "max-payload")
 		if err != nil {
@@ -47,7 +50,7 @@ func (a *app) resolve() *cobra.Command {
 			return err
 		}
 		run, err := a.client.Resolve(ctx, id, jobs.Resolution{
-			Action: action, Step: console.Trim(url.Values(d.filter).Get("step")), Revision: seen, Reason: d.reason, Output: output, Force: force,
+			Action: name, Step: console.Trim(url.Values(d.filter).Get("step")), Revision: seen, Reason: d.reason, Output: output, Force: force,
 			AllowEmpty: d.allowEmpty,
 		})
 		if err != nil {
@@ -55,11 +58,11 @@ func (a *app) resolve() *cobra.Command {
 		}
 		return a.emitRun(ctx, run)
 	})
-	cmd.Long = `Decide about a stuck saga: retry, mark-done, mark-not-done or abandon.
+	cmd.Long = cmd.Short + `.
 "oxbow show SAGA" says what each would do, and prints the commands.
 
 Without SAGA it acts on a group of the queue, a selection or a filter, which picks
-stuck sagas unless it says otherwise. It shows a preview and asks first.`
+stuck sagas unless it says otherwise or the action is cancel. It shows a preview and asks first.`
 	cmd.Example = `  oxbow resolve retry order-123 --revision 7 --reason "the carrier is back"
   oxbow resolve retry --name checkout --step ship --rate 50 --reason "the carrier is back"`
 	cmd.Flags().StringVar(&revision, "revision", "", "the revision that you saw (required for one saga)")
@@ -67,7 +70,15 @@ stuck sagas unless it says otherwise. It shows a preview and asks first.`
 	a.outputFlag(cmd, d)
 	a.decisionFlags(cmd, d)
 	cmd.Flags().Lookup("step").Usage = "the step to decide about, or only sagas at this step"
-	return completeArgs(cmd, oneOf("retry", "mark-done", "mark-not-done", "abandon"), a.stuckSagas)
+	return completeArgs(cmd, oneOf(actionWords()...), a.stuckSagas)
+}
+
+// actionWords spells the actions as they are typed.
+func actionWords() (words []string) {
+	for _, name := range machine.ActionNames() {
+		words = append(words, view.ActionWord(name))
+	}
+	return words
 }
 
 // readAgain says where to look after a refusal that the saga's story explains.
@@ -106,9 +117,10 @@ func (a *app) cancel() *cobra.Command {
 			return readAgain(err, id)
 		}
 		emit(a, map[string]jobs.CancelResult{"result": result}, func(p *term.Printer, _ map[string]jobs.CancelResult) {
+			action, _ := machine.ActionNamed(jobs.Cancel)
 			p.Lines(map[jobs.CancelResult]string{
 				jobs.CancelAccepted: "Accepted: the saga is rolling back, or has.",
-				jobs.CancelPending:  "Pending: the pivot has been sent, or may have been before a restore. The saga rolls back only if it had no effect.",
+				jobs.CancelPending:  "Pending: " + action.IfPending,
 			}[result])
 		})
 		if result == jobs.CancelTooLate {

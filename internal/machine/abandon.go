@@ -6,12 +6,16 @@ import (
 	"github.com/oxbow/oxbow/saga"
 )
 
+func (s *State) abandonSkipsFinally() bool {
+	return s.head.Ending != "" || s.parked() || s.damage != ""
+}
+
 func (m *move) abandon(e Resolved) {
 	cause := saga.Cause{Code: saga.CodeAbandoned, Message: e.Reason}
 	if stuck := m.stuckCause(); stuck != nil {
 		cause.Step = stuck.Step
 	}
-	skipFinally := m.head.Ending != "" || e.Unserved || m.parked() || m.damage != ""
+	skipFinally := e.Unserved || m.abandonSkipsFinally()
 	for _, r := range m.acting() {
 		m.seize(r)
 	}

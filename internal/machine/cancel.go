@@ -8,34 +8,61 @@ import (
 	"github.com/oxbow/oxbow/saga"
 )
 
-// halt rolls the saga back if it is not too late. A claimed job counts as dispatched.
-func (m *move) halt(cause saga.Cause) jobtype.CancelResult {
+// haltCourse is what would come of a cancel, a deadline or a lost lock.
+type haltCourse int
+
+const (
+	haltRollsBack haltCourse = iota
+	haltNeedless
+	haltTooLate
+	haltAwaitsPivot
+	haltWithheld
+)
+
+// haltCourse is the one judge of whether a saga can be turned back. A job that is
+// in flight counts as dispatched.
+func (s *State) haltCourse(inFlight func(*Record) bool) haltCourse {
 	switch {
-	case m.head.rollingBack() && m.head.Ending != saga.Abandoned:
-		return jobtype.CancelAccepted
-	case m.head.Ending != "" || m.head.PastPivot:
-		return jobtype.CancelTooLate
+	case s.head.rollingBack() && s.head.Ending != saga.Abandoned:
+		return haltNeedless
+	case s.head.Ending != "" || s.head.PastPivot:
+		return haltTooLate
 	}
-	for _, r := range m.active {
-		if sent := r.Doubt > Assumed || m.inFlight(r) && !m.unsure(); !sent {
+	for _, r := range s.active {
+		if sent := r.Doubt > Assumed || inFlight(r) && !s.unsure(); !sent {
 			continue
 		}
-		switch m.node(r).Role {
+		switch s.node(r).Role {
 		case plan.Onward:
-			return jobtype.CancelTooLate
+			return haltTooLate
 		case plan.Pivot:
-			if m.head.Cancel == nil {
-				m.editScope(nil).Cancel = &cause
-			}
-			return jobtype.CancelPending
+			return haltAwaitsPivot
 		default:
 		}
 	}
-	if m.unsure() {
+	if s.unsure() {
+		return haltWithheld
+	}
+	return haltRollsBack
+}
+
+// halt rolls the saga back if it is not too late.
+func (m *move) halt(cause saga.Cause) jobtype.CancelResult {
+	switch m.haltCourse(m.inFlight) {
+	case haltTooLate:
+		return jobtype.CancelTooLate
+	case haltAwaitsPivot:
+		if m.head.Cancel == nil {
+			m.editScope(nil).Cancel = &cause
+		}
+		return jobtype.CancelPending
+	case haltWithheld:
 		m.withhold(cause)
 		return jobtype.CancelPending
+	case haltRollsBack:
+		m.rollBack(nil, cause)
+	case haltNeedless:
 	}
-	m.rollBack(nil, cause)
 	return jobtype.CancelAccepted
 }
 
@@ -45,12 +72,17 @@ func (e Cancelled) apply(m *move) error {
 			return err
 		}
 	}
-	first := len(m.row.Entries)
-	m.reply.Cancel = m.halt(saga.Cause{Code: saga.CodeCancelled, Message: e.Reason})
-	if m.changed {
-		entry := Entry{Kind: EntryCancel, Code: string(m.reply.Cancel), Message: e.Reason, Actor: e.By.Actor}
-		m.row.Entries = slices.Insert(m.row.Entries, first, entry)
-		m.audit(e.By, "cancel", "", e.Reason)
-	}
+	m.cancel(e.By, e.Reason)
 	return nil
+}
+
+// cancel leaves no trace if it changes nothing.
+func (m *move) cancel(by Author, reason string) {
+	first := len(m.row.Entries)
+	m.reply.Cancel = m.halt(saga.Cause{Code: saga.CodeCancelled, Message: reason})
+	if m.changed {
+		entry := Entry{Kind: EntryCancel, Code: string(m.reply.Cancel), Message: reason, Actor: by.Actor}
+		m.row.Entries = slices.Insert(m.row.Entries, first, entry)
+		m.audit(by, string(jobtype.Cancel), "", reason)
+	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
-	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -31,25 +30,32 @@ func (m *move) stickWhole(code, why string) {
 // whileParked handles events for a saga whose records cannot be relied on. They
 // are left as they are, so that a repaired saga can go on from them.
 func (m *move) whileParked(event Event) error {
-	why := "the saga's stored history is damaged: " + m.damage
-	if m.parked() {
-		why = m.records[plan.ParkedStep].Stuck.Message
-	}
 	switch e := event.(type) {
 	case Resolved:
-		if m.parked() || e.Action == jobtype.Abandon {
+		if action, _ := ActionNamed(e.Action); m.parked() || action.Whole {
 			return e.apply(m)
 		}
 	case Settled, Cancelled, LockBroken:
-		return fmt.Errorf("%w: saga %s is parked (%s); retry or abandon it first", ErrInvalid, m.ID, why)
+		return m.errParked()
 	}
 	if !m.parked() {
-		m.park(why)
+		m.park(m.whyParked())
 	}
 	if e, ok := event.(Answered); ok && e.definite() {
 		m.keep(e)
 	}
 	return nil
+}
+
+func (s *State) whyParked() string {
+	if s.parked() {
+		return s.records[plan.ParkedStep].Stuck.Message
+	}
+	return "the saga's stored history is damaged: " + s.damage
+}
+
+func (s *State) errParked() error {
+	return fmt.Errorf("%w: saga %s is parked (%s); retry or abandon it first", ErrInvalid, s.ID, s.whyParked())
 }
 
 // keep stores a worker's answer with a parked saga, and settles nothing by it.

@@ -1,12 +1,10 @@
 package machine
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/address"
-	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -22,52 +20,37 @@ func (e Resolved) apply(m *move) error {
 	if err != nil {
 		return err
 	}
+	action, _ := ActionNamed(e.Action)
 	r := m.records[address.Step(choice.Step)]
-	switch {
+	if err := e.fits(m, action, choice, r); err != nil {
+		return err
+	}
+	if !action.logsItself {
+		m.audit(e.By, action.Title(e.Force), choice.Step, e.Reason)
+		m.log(Entry{Kind: EntryResolved, Step: address.Step(choice.Step), Code: action.Title(e.Force), Message: e.Reason, Actor: e.By.Actor})
+	}
+	action.carryOut(m, r, e)
+	return nil
+}
+
+// fits checks that e brings what its choice needs, and no more.
+func (e Resolved) fits(m *move, action Action, choice jobtype.Choice, r *Record) error {
+	switch err := action.Check(e.Force, e.Output); {
+	case err != nil:
+		return err
 	case choice.NeedsForce && !e.Force:
 		return fmt.Errorf("%w: %s", ErrForce, choice.Effect)
 	case choice.NeedsOutput && len(e.Output) == 0:
 		return fmt.Errorf("%w: marking %s done needs its output, as JSON", ErrInvalid, choice.Step)
-	case e.Action == jobtype.Retry && r.Stuck == nil && !m.unclaimed(r):
-		return fmt.Errorf("%w: %s is being tried right now; read the saga again", ErrStale, r.ID)
-	case e.Action == jobtype.Retry && m.damage != "":
-		return fmt.Errorf("%w: the saga's history is still damaged (%s); restore it or abandon the saga", ErrInvalid, m.damage)
-	}
-	if choice.NeedsOutput {
+	case choice.NeedsOutput:
 		if err := m.node(r).Output.Check(e.Output); err != nil {
 			return fmt.Errorf("%w: the output does not fit step %s: %w", ErrInvalid, r.ID, err)
 		}
 	}
-
-	action := string(e.Action)
-	if e.Force && e.Action == jobtype.Retry {
-		action = "force_retry"
+	if action.refuse == nil {
+		return nil
 	}
-	m.audit(e.By, action, choice.Step, e.Reason)
-	m.log(Entry{Kind: EntryResolved, Step: address.Step(choice.Step), Code: action, Message: e.Reason, Actor: e.By.Actor})
-	switch {
-	case e.Action == jobtype.Abandon:
-		m.abandon(e)
-	case r.held() && e.Action == jobtype.MarkNotDone:
-		m.trust()
-	case r.held():
-		m.endHold()
-		m.resume()
-	case r.ID == plan.ParkedStep:
-		m.unpark()
-	case e.Action == jobtype.MarkDone:
-		m.release(r)
-		r.Sent = cmp.Or(r.Sent, r.Began, m.Now)
-		m.complete(r, e.Output)
-	case e.Action == jobtype.MarkNotDone:
-		m.release(r)
-		r.Stuck, r.Error, r.Since = nil, e.Reason, m.Now
-		m.awaitVerdict(r)
-	default:
-		m.withdraw(r)
-		m.renew(r, e.Force)
-	}
-	return nil
+	return action.refuse(m, r)
 }
 
 // renew gives r a fresh budget and a job due now.

@@ -22,6 +22,11 @@ type Restore struct {
 // unsure reports whether the saga may have done more than its records say.
 func (s *State) unsure() bool { return s.head.Unsure != 0 }
 
+// restored is unsure, as it will be once the records have followed s.Restore.
+func (s *State) restored() bool {
+	return !s.ended() && s.Restore.ID != 0 && (s.Restore.ID > s.head.Restore || s.unsure())
+}
+
 // behind reports whether the records have yet to follow a change in s.Restore.
 func (s *State) behind() bool {
 	return (s.Restore.ID > s.head.Restore || s.Restore.ID == 0 && s.unsure()) && !s.ended() && !s.parked() && s.damage == ""

@@ -57,7 +57,7 @@ func (s *sim) operate() {
 func (s *sim) honest(c jobtype.Choice) bool {
 	in := s.byID[c.Step]
 	switch {
-	case c.Action == jobtype.Abandon:
+	case c.Step == "": // meddle cancels and abandons
 		return false
 	case in == nil || !in.calls():
 		return true
@@ -99,7 +99,10 @@ func (s *sim) meddle(in *instance) {
 
 func (s *sim) cancel() {
 	before := s.run
+	_, notLegal := s.state.Choose(jobtype.Cancel, "", s.now)
 	s.submit(machine.Cancelled{Reason: "no longer wanted"}, func(reply machine.Reply, err error) {
+		taken := err == nil && reply.Cancel != jobtype.CancelTooLate
+		s.check(notLegal == nil || !taken || before.Status.Finished(), "a cancel was taken that was not a choice: %v", notLegal)
 		if err != nil {
 			s.check(s.parked, "a cancel was refused: %v", err)
 			return

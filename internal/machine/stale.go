@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,13 +15,16 @@ import (
 // the revision that the operator saw: its step, or the saga's direction.
 func (s *State) Stale(seen int64, action jobtype.Action, step string, now Instant) error {
 	step = strings.TrimSuffix(step, ":undo")
-	if step == "" || action == jobtype.Abandon {
+	if declared, _ := ActionNamed(action); declared.Whole {
+		return cmp.Or(s.staleIf(s.ended(), seen), s.staleAsWhole(seen))
+	}
+	if step == "" {
 		// With no step named, what was meant depends on which were stuck.
 		choice, err := s.Choose(action, "", now)
 		if err != nil {
 			return s.staleIf(true, seen)
 		}
-		if err := s.staleAsWhole(seen); err != nil || action == jobtype.Abandon {
+		if err := s.staleAsWhole(seen); err != nil {
 			return err
 		}
 		step = choice.Step

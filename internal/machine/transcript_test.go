@@ -118,15 +118,21 @@ func (p *player) perform(cmd transcript.Command) {
 		}
 	case "damage":
 		p.state.Damage("a row is missing")
-	case "retry", "mark_done", "mark_not_done", "abandon":
+	case "retry", "mark_done", "mark_not_done", "abandon", "resolve_cancel":
 		p.submit(machine.Resolved{
-			Action: jobtype.Action(verb), Step: subject, Output: []byte(cmd.Options["output"]),
+			Action: jobtype.Action(strings.TrimPrefix(verb, "resolve_")), Step: subject, Output: []byte(cmd.Options["output"]),
 			Revision: int64(cmd.Number("revision", int(p.state.Revision))), Reason: "checked",
 			Force: cmd.Options["force"] == "yes", Unserved: cmd.Options["unserved"] == "yes",
 			By: machine.Author{Actor: strings.TrimPrefix(cmp.Or(cmd.Options["actor"], "operator"), "none")},
 		}, true)
 	case "choices":
 		p.choices()
+	case "whole_choices":
+		for _, c := range p.state.Choices(p.now) {
+			if c.Step == "" {
+				p.say("%s: %s", c.Action, c.Effect)
+			}
+		}
 	case "show":
 		p.show()
 	default:
@@ -216,7 +222,7 @@ func (p *player) submit(event machine.Event, withCalls bool) {
 
 func (p *player) choices() {
 	for _, c := range p.state.Choices(p.now) {
-		if c.Action != jobtype.Abandon {
+		if c.Step != "" {
 			p.say("%s: %s", words(string(c.Action), c.Step, when(c.NeedsOutput, "(with output)"), when(c.NeedsForce, "(by force)")), c.Effect)
 		}
 	}

@@ -57,7 +57,7 @@ func (s *State) Run() *saga.Run {
 		ID: s.ID, Name: s.Plan.Name, Ref: s.Ref, Version: s.Plan.Version, Revision: s.Revision,
 		Status: s.status(), Cause: cloned(s.cause()), Input: s.Input, Outputs: maps.Clone(s.outputs),
 		RollingBack: s.head.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.Cancel != nil || s.head.Withheld != nil,
-		Restored: !s.ended() && s.Restore.ID != 0 && (s.Restore.ID > s.head.Restore || s.unsure()),
+		Restored: s.restored(),
 		Overdue:  s.head.overdue(), Trace: s.Trace,
 		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
 	}

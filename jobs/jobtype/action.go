@@ -13,6 +13,9 @@ const (
 	// MarkNotDone says that it did not. Once the last attempt's timeout has passed
 	// the saga rolls back or, after the pivot and for an undo, sends again.
 	MarkNotDone Action = "mark_not_done"
+	// Cancel rolls the saga back, at once or when its pivot turns out to have had no
+	// effect. It is refused when it is too late.
+	Cancel Action = "cancel"
 	// Abandon ends the saga and records what was still owed.
 	Abandon Action = "abandon"
 )

@@ -212,11 +212,3 @@ func listed(names []string) string {
 	}
 	return fmt.Sprintf("%s and %d more", strings.Join(names[:namesShown], ", "), len(names)-namesShown)
 }
-
-// CancelEffect says what a cancel does, as a choice's Effect would.
-const CancelEffect = "Undoes what has been done, newest first. If the pivot has been sent, the saga waits for its answer and rolls back only if it had no effect."
-
-// Cancellable reports whether a cancel would change anything.
-func Cancellable(run *saga.Run) bool {
-	return !run.Status.Finished() && !run.PastPivot && !run.RollingBack && !run.CancelPending
-}

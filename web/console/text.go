@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -68,7 +69,7 @@ func ParseStatus(text string) (saga.Status, error) { return OneOf("status", text
 
 // ParseAction reads an operator's action on one saga, or none.
 func ParseAction(text string) (jobs.Action, error) {
-	return OneOf("action", text, []jobs.Action{jobs.Retry, jobs.MarkDone, jobs.MarkNotDone, jobs.Abandon})
+	return OneOf("action", text, machine.ActionNames())
 }
 
 // ParseBulkAction reads a bulk action, or none.

@@ -84,24 +84,18 @@ func act(ctx context.Context, e *engine.Engine, turn *store.BulkTurn, story *eng
 	if err != nil {
 		return "", err
 	}
-	if turn.Action != Cancel {
-		decision := machine.Resolved{Action: choice.Action, Step: choice.Step, Revision: revision, Reason: turn.Reason, Force: turn.Action == ForceRetry}
-		if choice.NeedsOutput {
-			decision.Output = turn.Output
-		}
-		run, err := e.Resolve(ctx, story.Run.ID, decision, true) // StartBulk has had an empty output confirmed
-		if err == nil && run.Status == saga.Stuck {
-			remark = fmt.Sprintf("That dealt with %s, but the saga is still stuck at %s.", cmp.Or(choice.Step, "the saga"), run.Cause.Step)
-		}
-		return remark, err
+	action, forced := machine.ActionNamed(turn.Action)
+	decision := machine.Resolved{Action: choice.Action, Step: choice.Step, Revision: revision, Reason: turn.Reason, Force: forced}
+	if choice.NeedsOutput {
+		decision.Output = turn.Output
 	}
-	switch result, err := e.Cancel(ctx, story.Run.ID, &revision, turn.Reason); {
+	switch run, err := e.Resolve(ctx, story.Run.ID, decision, true); { // StartBulk has had an empty output confirmed
 	case err != nil:
 		return "", err
-	case result == jobtype.CancelTooLate:
-		return "", errPastPivot
-	case result == jobtype.CancelPending:
-		return "The pivot has been sent, or may have been before a restore, so the saga rolls back only if that had no effect.", nil
+	case run.CancelPending && action.IfPending != "":
+		return action.IfPending, nil
+	case run.Status == saga.Stuck:
+		return fmt.Sprintf("That dealt with %s, but the saga is still stuck at %s.", cmp.Or(choice.Step, "the saga"), run.Cause.Step), nil
 	}
 	return "", nil
 }

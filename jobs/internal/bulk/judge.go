@@ -13,12 +13,6 @@ import (
 	"github.com/oxbow/oxbow/saga"
 )
 
-// The actions that are not the machine's own.
-const (
-	ForceRetry = "force_retry"
-	Cancel     = "cancel"
-)
-
 // The results.
 const (
 	Done       = "done"
@@ -43,18 +37,20 @@ func ResultOf(err error) string {
 	return ""
 }
 
-var errPastPivot = fmt.Errorf("%w: the saga is past its point of no return, so it is too late to cancel", machine.ErrInvalid)
-
 // Judge says what action would do to a saga that was seen at revision, or why it
 // would not. Of several stuck steps it picks the one that was in the saga's cause
 // then, which is the one that lists and groups showed.
-func Judge(story *engine.Story, revision int64, action string) (jobtype.Choice, error) {
+func Judge(story *engine.Story, revision int64, name string) (jobtype.Choice, error) {
 	if story == nil {
 		return jobtype.Choice{}, fmt.Errorf("%w: the saga does not exist, has been pruned, or has a plan that this build cannot read", machine.ErrNotFound)
 	}
-	choice, err := choose(story.AsOf(revision), action)
-	if action == Cancel {
-		choice.Action = jobtype.Abandon // both are about the whole saga
+	action, forced := machine.ActionNamed(name)
+	choice, err := choose(story.AsOf(revision), action, name)
+	if err == nil && choice.NeedsForce && !forced {
+		err = fmt.Errorf("%w: %s", machine.ErrForce, choice.Effect)
+	}
+	if action.Whole {
+		choice.Action = action.Name // it is judged as a whole, legal or not
 	}
 	if story.Stale(revision, choice) {
 		return jobtype.Choice{}, fmt.Errorf("%w: it was seen at revision %d, and is now %s at revision %d", machine.ErrStale, revision, story.Run.Status, story.Run.Revision)
@@ -62,28 +58,23 @@ func Judge(story *engine.Story, revision int64, action string) (jobtype.Choice, 
 	return choice, err
 }
 
-func choose(story *engine.Story, action string) (jobtype.Choice, error) {
-	switch run := story.Run; {
-	case run.Status.Finished():
-		return jobtype.Choice{}, fmt.Errorf("%w: the saga is already %s", machine.ErrInvalid, run.Status)
-	case action == Cancel && run.PastPivot:
-		return jobtype.Choice{}, errPastPivot
-	case action == Cancel:
-		return jobtype.Choice{Effect: "Rolls the saga back. If its pivot has been sent, it does so only if that turns out to have had no effect."}, nil
-	}
-	choices := candidates(story, jobtype.Action(strings.TrimPrefix(action, "force_")))
+func choose(story *engine.Story, action machine.Action, name string) (jobtype.Choice, error) {
 	switch {
-	case len(choices) == 0:
-		return jobtype.Choice{}, fmt.Errorf("%w: %s is not possible for this %s saga now", machine.ErrInvalid, action, story.Run.Status)
-	case choices[0].NeedsForce && action != ForceRetry:
-		return choices[0], fmt.Errorf("%w: %s", machine.ErrForce, choices[0].Effect)
+	case story.Run.Status.Finished():
+		return jobtype.Choice{}, fmt.Errorf("%w: the saga is already %s", machine.ErrInvalid, story.Run.Status)
+	case action.Whole:
+		return story.Choose(action.Name)
+	}
+	choices := candidates(story, action.Name)
+	if len(choices) == 0 {
+		return jobtype.Choice{}, fmt.Errorf("%w: %s is not possible for this %s saga now", machine.ErrInvalid, name, story.Run.Status)
 	}
 	return choices[0], nil
 }
 
 func candidates(story *engine.Story, action jobtype.Action) []jobtype.Choice {
 	var shown string
-	if story.Run.Status == saga.Stuck && action != jobtype.Abandon {
+	if story.Run.Status == saga.Stuck {
 		shown = strings.TrimSuffix(story.Run.Cause.Step, ":undo")
 	}
 	// A saga that is parked as a whole has no choice under its cause's step.

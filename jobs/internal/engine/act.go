@@ -67,12 +67,13 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 		return target{h.def, h.state.Stale(decision.Revision, decision.Action, decision.Step, e.clock.now()), choice, h.state.Scrubber()}
 	})
 	var given []string
+	action, _ := machine.ActionNamed(decision.Action)
 	// Some decisions need the saga's code or its workers, which the machine cannot see.
 	switch {
 	case err != nil:
 	case at.stale != nil:
 		err = at.stale
-	case decision.Action == jobtype.Abandon:
+	case action.AsksIfServed:
 		var served bool
 		wr, done := e.borrow()
 		served, err = wr.db.Served(ctx, at.def.queue, e.cfg.Timing.Lease)

@@ -16,8 +16,14 @@ func (s *Story) AsOf(revision int64) *Story {
 			state.Fold(row)
 		}
 	}
+	state.Restore = s.state.Restore
 	seen.Run, seen.Choices, seen.state = state.Run(), state.Choices(s.Now), state
 	return &seen
+}
+
+// Choose finds the choice of an action on the whole saga, or says why there is none.
+func (s *Story) Choose(action jobtype.Action) (jobtype.Choice, error) {
+	return s.state.Choose(action, "", s.Now)
 }
 
 // Stale reports whether something that bears on a choice has changed since a revision.

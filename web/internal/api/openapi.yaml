@@ -451,6 +451,8 @@ components:
     to: {name: to, in: query, schema: {type: string}, description: "Like from, and not included. A date alone includes that day"}
   schemas:
     JSON: {nullable: true, description: Any JSON value}
+    Action: {type: string, enum: [retry, mark_done, mark_not_done, cancel, abandon]}
+    BulkAction: {type: string, enum: [retry, force_retry, mark_done, mark_not_done, cancel, abandon]}
     AlertKind: {type: string, enum: [stuck, overdue, contradicted, restored, unserved, outbox]}
     Status: {type: string, enum: [running, compensating, stuck, completed, compensated, abandoned]}
     Reason:
@@ -481,7 +483,7 @@ components:
       additionalProperties: false
       required: [action, revision, reason]
       properties:
-        action: {type: string, enum: [retry, mark_done, mark_not_done, abandon]}
+        action: {$ref: "#/components/schemas/Action"}
         revision: {type: integer, format: int64, description: "As you last saw it"}
         reason: {type: string}
         step: {type: string, description: "Needed when several are stuck"}
@@ -531,7 +533,7 @@ components:
       additionalProperties: false
       required: [action]
       properties:
-        action: {type: string, enum: [retry, force_retry, mark_done, mark_not_done, abandon, cancel]}
+        action: {$ref: "#/components/schemas/BulkAction"}
         sagas: {type: array, items: {$ref: "#/components/schemas/Seen"}}
         group: {type: string}
         filter: {type: object, additionalProperties: {$ref: "#/components/schemas/JSON"}, description: "The filter parameters of GET /sagas. Give one of sagas, group and filter"}
@@ -670,7 +672,7 @@ components:
       type: object
       required: [action, effect]
       properties:
-        action: {type: string, enum: [retry, mark_done, mark_not_done, abandon]}
+        action: {$ref: "#/components/schemas/Action"}
         step: {type: string}
         undo: {type: boolean}
         effect: {type: string}
@@ -786,7 +788,7 @@ components:
       properties:
         id: {type: integer, format: int64}
         state: {type: string, enum: [previewed, running, stopped, done]}
-        action: {type: string, enum: [retry, force_retry, mark_done, mark_not_done, abandon, cancel]}
+        action: {$ref: "#/components/schemas/BulkAction"}
         scope: {type: string}
         actor: {type: string}
         reason: {type: string}

@@ -10,6 +10,7 @@ import (
 	"github.com/a-h/templ"
 	"github.com/labstack/echo/v4"
 
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
@@ -111,7 +112,7 @@ func startBulk(r *request, reason string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if jobs.BulkAction(bulk.Action) == jobs.BulkForceRetry && r.word("force") != "true" {
+	if isForced(bulk) && r.word("force") != "true" {
 		return "", mistake("A forced retry can repeat an effect. Check with the service, then tick the box.")
 	}
 	start := jobs.BulkStart{Reason: reason, AllowEmpty: r.word("as_is") == "true"}
@@ -135,9 +136,19 @@ func stopBulk(r *request, reason string) (string, error) {
 	return r.done("stopped", err)
 }
 
+func isForced(b *jobs.Bulk) bool {
+	_, forced := machine.ActionNamed(b.Action)
+	return forced
+}
+
+func takesOutput(b *jobs.Bulk) bool {
+	action, _ := machine.ActionNamed(b.Action)
+	return action.TakesOutput
+}
+
 func startForm(b *jobs.Bulk) ui.Form {
 	f := ui.Form{Do: "start", Confirm: "Start on " + ui.Count(b.Total, "saga")}
-	if jobs.BulkAction(b.Action) != jobs.BulkRetry {
+	if action, forced := machine.ActionNamed(b.Action); forced || !action.Mild {
 		f.Tone = ui.Danger
 	}
 	return f

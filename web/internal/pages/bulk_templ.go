@@ -503,7 +503,7 @@ func startCard(b *jobs.Bulk, asksOutput bool, example string) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				if jobs.BulkAction(b.Action) == jobs.BulkForceRetry {
+				if isForced(b) {
 					templ_7745c5c3_Err = ui.Tick(f, "force", "I checked with the service, and accept that it may act twice", true).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
@@ -558,7 +558,7 @@ func bulkPage(b *jobs.Bulk, result string, items *jobs.Page[jobs.BulkItem]) temp
 				return templ_7745c5c3_Err
 			}
 			if b.State == jobs.BulkPreviewed {
-				templ_7745c5c3_Err = startCard(b, jobs.BulkAction(b.Action) == jobs.BulkMarkDone, "").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = startCard(b, takesOutput(b), "").Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/console"
@@ -85,45 +85,40 @@ func refusedStep(refusal *ui.Refusal, sagaID string) func(stepID string) bool {
 // sent reports whether a service may know the step's key.
 func sent(step saga.StepRun) bool { return step.Attempts > 0 || !step.FirstSent.IsZero() }
 
-var actionLabels = map[jobs.Action]string{
-	jobs.Retry: "Retry now", jobs.MarkDone: "Mark done", jobs.MarkNotDone: "Mark not done", jobs.Abandon: "Abandon",
-}
-
 func choiceForm(run *saga.Run, choice jobs.Choice) ui.Form {
+	words := machine.WordsFor(run, choice)
 	f := ui.Form{
-		Do: "resolve", Label: actionLabels[choice.Action], Effect: choice.Effect, About: subjectOf(run, choice.Step), Basis: basisOf(run, choice.Step),
+		Do: "resolve", Label: words.Label, Effect: choice.Effect, About: subjectOf(run, choice.Step), Basis: basisOf(run, choice.Step),
 		Hidden: map[string]string{
 			"saga": run.ID, "decision": string(choice.Action), "step": choice.Step, "revision": strconv.FormatInt(run.Revision, 10),
 		},
 	}
-	subject := console.StepTitle(choice.Step)
+	step := console.StepTitle(choice.Step)
 	if choice.Undo {
-		subject, f.About = "the undo of "+subject, "the undo of "+f.About
+		step, f.About = "the undo of "+step, "the undo of "+f.About
 	}
-	switch {
-	case choice.Action == jobs.Abandon:
-		f.Tone, f.Confirm = ui.Danger, "Abandon "+f.About+" for good"
-		return f
-	case withheld(run, choice) && choice.Action == jobs.Retry:
-		f.Tone, f.Label, f.Confirm = ui.Danger, "Go forward", "Drop the rollback and go forward"
-	case withheld(run, choice):
-		f.Tone, f.Label, f.Confirm = ui.Danger, "Roll back", "Let the rollback go ahead"
-	case choice.NeedsForce:
-		f.Tone, f.Label, f.Confirm = ui.Danger, "Force a retry", "Send "+subject+" again anyway"
-	case choice.Action == jobs.Retry:
-		f.Confirm = "Retry " + subject + " now"
-	case choice.Action == jobs.MarkDone:
-		f.Confirm = "Mark " + subject + " done"
-	default:
-		f.Confirm = "Mark " + subject + " not done"
+	if machine.Held(run, choice) {
+		f.Hidden["held"] = "true"
 	}
-	f.Confirm += " for " + subjectOf(run, "")
+	if words.Grave {
+		f.Tone = ui.Danger
+	}
+	f.Confirm = strings.NewReplacer("{step}", step, "{saga}", subjectOf(run, "")).Replace(words.Confirm)
 	return f
 }
 
-// withheld reports whether a choice is about a rollback that a restore has stopped.
-func withheld(run *saga.Run, choice jobs.Choice) bool {
-	return choice.Step == plan.ParkedStep && run.Cause != nil && run.Cause.Code == saga.CodeRestored
+// wholeChoices are those that are about the saga, and no step.
+func wholeChoices(story *jobs.Story) []jobs.Choice {
+	return filter(story.Choices, func(choice jobs.Choice) bool { return choice.Step == "" })
+}
+
+// wholeTitle names them together, as in "Cancel or abandon the whole saga".
+func wholeTitle(story *jobs.Story) string {
+	var labels []string
+	for _, choice := range wholeChoices(story) {
+		labels = append(labels, strings.ToLower(machine.WordsFor(story.Run, choice).Label))
+	}
+	return ui.Capital(strings.Join(labels, " or ")) + " the whole saga"
 }
 
 // basisOf sums up the saga's direction and one step, so that an open form can be
@@ -138,17 +133,13 @@ func basisOf(run *saga.Run, stepID string) string {
 	return basis
 }
 
-// givingUp reports whether a refused form was to cancel or abandon.
-func givingUp(refusal *ui.Refusal) bool {
-	return refusal != nil && (refusal.Typed.Get("do") == "cancel" || refusal.Typed.Get("decision") == string(jobs.Abandon))
-}
-
-func cancelForm(run *saga.Run) ui.Form {
-	return ui.Form{
-		Do: "cancel", Hidden: map[string]string{"saga": run.ID, "revision": strconv.FormatInt(run.Revision, 10)},
-		Label: "Cancel", Confirm: "Cancel and roll back " + subjectOf(run, ""), Effect: console.CancelEffect,
-		About: subjectOf(run, ""), Basis: basisOf(run, ""),
+// refusedWhole reports whether a refused form was about the whole saga.
+func refusedWhole(refusal *ui.Refusal) bool {
+	if refusal == nil {
+		return false
 	}
+	action, _ := machine.ActionNamed(refusal.Typed.Get("decision"))
+	return action.Whole
 }
 
 func outputShape(plan *saga.Plan, stepID string) *saga.Shape {
@@ -163,8 +154,12 @@ func resolve(r *request, reason string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	name, err := console.ParseAction(r.field("decision"))
+	if err != nil {
+		return "", err
+	}
 	resolution := jobs.Resolution{
-		Action: jobs.Action(r.word("decision")), Step: r.field("step"), Revision: revision, Reason: reason, Force: r.word("force") == "true",
+		Action: name, Step: r.field("step"), Revision: revision, Reason: reason, Force: r.word("force") == "true",
 		AllowEmpty: r.word("as_is") == "true",
 	}
 	if r.field("json") != "" {
@@ -172,8 +167,17 @@ func resolve(r *request, reason string) (string, error) {
 			return "", err
 		}
 	}
-	_, err = r.client.Resolve(r.ctx, r.field("saga"), resolution)
-	return r.done(string(resolution.Action), err)
+	run, err := r.client.Resolve(r.ctx, r.field("saga"), resolution)
+	if err != nil {
+		return "", err
+	}
+	notice := string(name)
+	if action, _ := machine.ActionNamed(name); run.CancelPending && action.IfPending != "" {
+		notice += pendingNotice
+	} else if r.word("held") == "true" {
+		notice += heldNotice
+	}
+	return r.done(notice, nil)
 }
 
 // shape returns the shape of a step's result or signal, in the saga that the form names.
@@ -187,22 +191,6 @@ func (r *request) shape(stepID string) (*saga.Shape, error) {
 		return nil, err
 	}
 	return outputShape(plan, stepID), nil
-}
-
-func cancel(r *request, reason string) (string, error) {
-	revision, err := r.number("revision")
-	if err != nil {
-		return "", err
-	}
-	switch result, err := r.client.CancelSeen(r.ctx, r.field("saga"), revision, reason); {
-	case err != nil:
-		return "", err
-	case result == jobs.CancelTooLate:
-		return "", mistake("It is too late to cancel: the saga has passed its point of no return, or has ended.")
-	case result == jobs.CancelPending:
-		return r.done("cancel_pending", nil)
-	}
-	return r.done("cancel", nil)
 }
 
 func signalForm(run *saga.Run, step saga.StepRun) ui.Form {

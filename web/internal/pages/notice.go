@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/console"
@@ -55,23 +56,34 @@ func subjectOf(run *saga.Run, stepID string) string {
 }
 
 // notices are fixed, so that a link cannot put its own words on a page.
-var notices = map[string]*ui.Notice{
-	"retry":          {Tone: ui.Good, Text: "The step is being tried again."},
-	"mark_done":      {Tone: ui.Good, Text: "Recorded as done."},
-	"mark_not_done":  {Tone: ui.Good, Text: "Recorded as not done. If its last attempt may still be running, the saga waits for that first."},
-	"abandon":        {Tone: ui.Good, Text: "The saga is abandoned. What it still owed is yours to settle by hand."},
-	"cancel":         {Tone: ui.Good, Text: "Cancelled. The saga rolls back."},
-	"cancel_pending": {Tone: ui.Warning, Text: "The pivot has already been sent, or may have been before a restore. The saga rolls back only if that turns out to have had no effect."},
-	"signal":         {Tone: ui.Good, Text: "The signal is stored, and the saga will act on it."},
-	"note":           {Tone: ui.Good, Text: "The note is saved."},
-	"owner":          {Tone: ui.Good, Text: "The owner is saved."},
-	"paused":         {Tone: ui.Good, Text: "Paused. Calls under way finish, and no new ones start."},
-	"resumed":        {Tone: ui.Good, Text: "Resumed."},
-	"stopped":        {Tone: ui.Good, Text: "Stopped. The remaining sagas are left as they are."},
-	"lock":           {Tone: ui.Good, Text: "The lock is broken."},
-	"acknowledged":   {Tone: ui.Good, Text: "The alert is closed."},
-	"nothing_lost":   {Tone: ui.Good, Text: "Recorded that the restore lost nothing. The sagas that it stopped go on by themselves."},
-	"declared":       {Tone: ui.Good, Text: "The restore is recorded."},
-	"event_retried":  {Tone: ui.Good, Text: "The relay will try again now."},
-	"event_dropped":  {Tone: ui.Good, Text: "The event is discarded, and the rest of its key can go."},
+var notices = withActions(map[string]*ui.Notice{
+	"signal":        {Tone: ui.Good, Text: "The signal is stored, and the saga will act on it."},
+	"note":          {Tone: ui.Good, Text: "The note is saved."},
+	"owner":         {Tone: ui.Good, Text: "The owner is saved."},
+	"paused":        {Tone: ui.Good, Text: "Paused. Calls under way finish, and no new ones start."},
+	"resumed":       {Tone: ui.Good, Text: "Resumed."},
+	"stopped":       {Tone: ui.Good, Text: "Stopped. The remaining sagas are left as they are."},
+	"lock":          {Tone: ui.Good, Text: "The lock is broken."},
+	"acknowledged":  {Tone: ui.Good, Text: "The alert is closed."},
+	"nothing_lost":  {Tone: ui.Good, Text: "Recorded that the restore lost nothing. The sagas that it stopped go on by themselves."},
+	"declared":      {Tone: ui.Good, Text: "The restore is recorded."},
+	"event_retried": {Tone: ui.Good, Text: "The relay will try again now."},
+	"event_dropped": {Tone: ui.Good, Text: "The event is discarded, and the rest of its key can go."},
+})
+
+// These follow an action's name in the names of its other notices.
+const heldNotice, pendingNotice = "_held", "_pending"
+
+func withActions(notices map[string]*ui.Notice) map[string]*ui.Notice {
+	add := func(name string, tone ui.Tone, text string) {
+		if text != "" {
+			notices[name] = &ui.Notice{Tone: tone, Text: text}
+		}
+	}
+	for _, action := range machine.Actions() {
+		add(string(action.Name), ui.Good, action.Words.Done)
+		add(string(action.Name)+heldNotice, ui.Good, action.IfHeld.Done)
+		add(string(action.Name)+pendingNotice, ui.Warning, action.IfPending)
+	}
+	return notices
 }

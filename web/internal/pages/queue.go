@@ -6,6 +6,7 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/console"
@@ -114,10 +115,9 @@ func groupCause(g jobs.Group) string {
 func bulkActionsFor(entries []jobs.QueueEntry) []jobs.BulkAction {
 	legal := map[jobs.BulkAction]bool{}
 	for _, entry := range entries {
-		legal[jobs.BulkCancel] = legal[jobs.BulkCancel] || console.Cancellable(entry.Story.Run)
 		for _, choice := range entry.Story.Choices {
-			legal[jobs.BulkAction(choice.Action)] = true
-			legal[jobs.BulkForceRetry] = legal[jobs.BulkForceRetry] || choice.NeedsForce
+			action, _ := machine.ActionNamed(choice.Action)
+			legal[jobs.BulkAction(action.Name)], legal[jobs.BulkAction(action.Title(choice.NeedsForce))] = true, true
 		}
 	}
 	return keeping(jobs.BulkActions(), func(action jobs.BulkAction) bool { return legal[action] })

@@ -10,7 +10,7 @@ func (s *site) routes() {
 	s.route("/find", find, nil)
 	s.route("/sagas", showSagas, forms{"preview": previewBulk})
 	s.route("/sagas/:id", showSaga, forms{
-		"resolve": reasoned(resolve), "cancel": reasoned(cancel), "signal": signal,
+		"resolve": reasoned(resolve), "signal": signal,
 		"note": addNote, "owner": assign, "acknowledge": reasoned(acknowledge),
 	})
 	s.route("/sagas/:id/payload", showPayload, nil)

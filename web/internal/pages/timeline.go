@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
@@ -20,10 +21,6 @@ var (
 		saga.OutcomeDone: "succeeded", saga.OutcomeFailed: "was refused", saga.OutcomeUnknown: "gave no clear answer",
 		saga.OutcomeNoEffect: "did not get through", saga.OutcomePending: "was accepted, with the answer to follow",
 		saga.OutcomePostponed: "was put off", saga.OutcomeNothing: "found nothing", saga.OutcomeBroken: "gave a value that cannot be used",
-	}
-	resolutionWords = map[string]string{
-		"retry": "was retried", "force_retry": "was retried by force", "mark_done": "was marked done",
-		"mark_not_done": "was marked not done", "abandon": "Abandoned",
 	}
 )
 
@@ -50,7 +47,11 @@ func tell(e jobs.Event) (ui.Look, string) {
 	case "stuck":
 		return ui.LookOf(e.Kind), withStep(e, "got stuck", "Stuck")
 	case "resolved":
-		return person, cmp.Or(resolutionWords[e.Code], e.Code)
+		action, forced := machine.ActionNamed(e.Code)
+		if forced {
+			return person, action.IfForced.Past
+		}
+		return person, cmp.Or(action.Words.Past, e.Code)
 	case "lock_lost":
 		return ui.LookOf("failed"), "A lock was lost"
 	case "restored":

@@ -75,12 +75,15 @@ func Remarks(p *term.Printer, remarks jobs.Remarks) {
 	}
 }
 
+// ActionWord spells an action as it is typed.
+func ActionWord(action jobs.Action) string { return strings.ReplaceAll(string(action), "_", "-") }
+
 // choices leaves --force out of the commands, so that pasting one never repeats an effect.
 func choices(p *term.Printer, story *jobs.Story) {
 	run := story.Run
 	for _, c := range story.Choices {
 		p.Heading(c.Effect)
-		p.Linef("  %s", joined(" ", "oxbow resolve", strings.ReplaceAll(string(c.Action), "_", "-"), run.ID, "--revision", number(run.Revision),
+		p.Linef("  %s", joined(" ", "oxbow resolve", ActionWord(c.Action), run.ID, "--revision", number(run.Revision),
 			when(c.Step != "", "--step '"+c.Step+"'"), when(c.NeedsOutput, "--output JSON"), "--reason ..."))
 		if c.NeedsForce {
 			p.Linef("  It is refused without --force. Ask the service about the key first.")
@@ -88,10 +91,6 @@ func choices(p *term.Printer, story *jobs.Story) {
 		if node := story.Plan.Step(strings.Split(c.Step, ".")[0]); c.NeedsOutput && node != nil {
 			p.Linef("  The output has the form %s", node.Output.Example())
 		}
-	}
-	if console.Cancellable(run) {
-		p.Heading(console.CancelEffect)
-		p.Linef("  oxbow cancel %s --revision %d --reason ...", run.ID, run.Revision)
 	}
 	for _, step := range run.Steps {
 		if node := story.Plan.Step(step.Name); step.State == saga.StepWaiting && node != nil && node.Kind == saga.KindAwait {
