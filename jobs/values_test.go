@@ -85,7 +85,7 @@ func TestTextThatWasStoredWithSecretsIsShownWithoutThem(t *testing.T) {
 		UPDATE oxbow.alerts SET message = 'saw tok_live'`))(t)
 	client := ct.New(t, pool, jobs.Config{})
 	for _, shown := range []any{
-		console.MaskStory(sure(client.Story(ctx, run.ID))(t)), sure(client.List(ctx, jobs.Filter{}, jobs.Paging{}))(t),
+		sure(console.NewClient(client).Story(ctx, run.ID))(t), sure(client.List(ctx, jobs.Filter{}, jobs.Paging{}))(t),
 		sure(client.Queue(ctx))(t), sure(client.Alerts(ctx, jobs.AlertFilter{}))(t),
 	} {
 		text := string(sure(json.Marshal(shown))(t))

@@ -17,6 +17,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/outbox"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/api"
 	"github.com/oxbow/oxbow/web/internal/metrics"
 	"github.com/oxbow/oxbow/web/internal/pages"
@@ -69,15 +70,15 @@ func NewHandler(client *jobs.Client, cfg Config) (http.Handler, error) {
 		return nil, err
 	}
 
-	routes := http.NewServeMux()
-	routes.Handle("/", pages.New(client, pages.Config{
+	masked, routes := console.NewClient(client), http.NewServeMux()
+	routes.Handle("/", pages.New(masked, pages.Config{
 		Prefix: (&url.URL{Path: cfg.Prefix}).EscapedPath(), Title: cmp.Or(cfg.Title, "Oxbow"),
 		TraceURL: cfg.TraceURL, Outbox: cfg.Outbox, Logger: cfg.Logger,
 	}))
-	calls := api.Handler(client, api.Config{Outbox: cfg.Outbox, MaxBodyBytes: cfg.MaxRequestBytes, Logger: cfg.Logger})
+	calls := api.Handler(masked, api.Config{Outbox: cfg.Outbox, MaxBodyBytes: cfg.MaxRequestBytes, Logger: cfg.Logger})
 	routes.Handle("/api/", calls)
 	routes.Handle("/api", calls) // or the mux would redirect, and lose the prefix
-	routes.Handle("GET /metrics", metrics.Handler(client))
+	routes.Handle("GET /metrics", metrics.Handler(masked))
 	return &gate{cfg: cfg, origins: origins, next: routes}, nil
 }
 

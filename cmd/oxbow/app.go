@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net/http"
 	"os"
 	"os/user"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
 	"github.com/oxbow/oxbow/db/outbox"
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web"
 	"github.com/oxbow/oxbow/web/console"
 )
 
@@ -31,8 +33,10 @@ type app struct {
 	understood bool
 
 	pool   *pgxpool.Pool
-	client *jobs.Client
+	client *console.Client
 	events *outbox.Outbox
+	// dashboard is web.NewHandler, for a client that commands cannot reach.
+	dashboard func(web.Config) (http.Handler, error)
 }
 
 func setting(flag, variable string) string {
@@ -81,7 +85,8 @@ func (a *app) connect(ctx context.Context) error {
 		pool.Close()
 		return exit{exitUsage, err}
 	}
-	a.pool, a.client = pool, client
+	a.pool, a.client = pool, console.NewClient(client)
+	a.dashboard = func(cfg web.Config) (http.Handler, error) { return web.NewHandler(client, cfg) }
 	return nil
 }
 

@@ -48,7 +48,7 @@ func (a *app) doctor() *cobra.Command {
 }
 
 func (a *app) definitions() *cobra.Command {
-	cmd := shortListCommand(a, "definitions", "List, draw, pause and resume the versions of each saga", view.Definitions, (*jobs.Client).Definitions)
+	cmd := shortListCommand(a, "definitions", "List, draw, pause and resume the versions of each saga", view.Definitions, (*console.Client).Definitions)
 	sub := func(verb, short string, run func(ctx context.Context, name string, version int) error) *cobra.Command {
 		sub := a.command(verb+" NAME [VERSION]", short, func(ctx context.Context, args []string) error {
 			version, err := console.ParseVersion(optional(args, 1))
@@ -78,11 +78,11 @@ func (a *app) definitions() *cobra.Command {
 }
 
 func (a *app) workers() *cobra.Command {
-	return shortListCommand(a, "workers", "List the processes that run steps", view.Workers, (*jobs.Client).Workers)
+	return shortListCommand(a, "workers", "List the processes that run steps", view.Workers, (*console.Client).Workers)
 }
 
 func (a *app) services() *cobra.Command {
-	cmd := shortListCommand(a, "services", "List, pause and resume the services that steps call", view.Services, (*jobs.Client).Services)
+	cmd := shortListCommand(a, "services", "List, pause and resume the services that steps call", view.Services, (*console.Client).Services)
 	var reason string
 	pause := a.command("pause NAME", "Hold all further calls to a service", func(ctx context.Context, args []string) error {
 		return a.done(a.client.PauseService(ctx, args[0], reason), "Paused. Calls under way finish.")

@@ -37,7 +37,7 @@ func oneOf[T ~string](choices ...T) cobra.CompletionFunc {
 }
 
 // stored offers what the database answers promptly, or nothing.
-func stored[T any](a *app, cmd *cobra.Command, read func(*jobs.Client, context.Context) ([]T, error), word func(T) string) (words []string, _ cobra.ShellCompDirective) {
+func stored[T any](a *app, cmd *cobra.Command, read func(*console.Client, context.Context) ([]T, error), word func(T) string) (words []string, _ cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
 	defer cancel()
 	if a.connect(ctx) == nil {
@@ -50,15 +50,15 @@ func stored[T any](a *app, cmd *cobra.Command, read func(*jobs.Client, context.C
 }
 
 func (a *app) sagaNames(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return stored(a, cmd, (*jobs.Client).Definitions, func(d jobs.Definition) string { return term.Plain(d.Name) })
+	return stored(a, cmd, (*console.Client).Definitions, func(d jobs.Definition) string { return term.Plain(d.Name) })
 }
 
 func (a *app) serviceNames(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return stored(a, cmd, (*jobs.Client).Services, func(s jobs.Service) string { return term.Plain(s.Name) })
+	return stored(a, cmd, (*console.Client).Services, func(s jobs.Service) string { return term.Plain(s.Name) })
 }
 
 func (a *app) stuckSagas(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
-	return stored(a, cmd, func(client *jobs.Client, ctx context.Context) ([]jobs.Summary, error) {
+	return stored(a, cmd, func(client *console.Client, ctx context.Context) ([]jobs.Summary, error) {
 		page, err := client.List(ctx, jobs.Filter{Status: saga.Stuck}, jobs.Paging{})
 		if err != nil {
 			return nil, err

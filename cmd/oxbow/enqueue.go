@@ -11,6 +11,7 @@ import (
 
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/input"
 	"github.com/oxbow/oxbow/cmd/oxbow/internal/term"
+	"github.com/oxbow/oxbow/cmd/oxbow/internal/view"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/console"
@@ -45,7 +46,8 @@ func (a *app) enqueue() *cobra.Command {
 		case wait || timeout != "":
 			return a.await(ctx, run.ID, limit)
 		}
-		return a.emitRun(ctx, run)
+		emit(a, run, view.Run)
+		return nil
 	})
 	cmd.Long = cmd.Short + ". INPUT is " + payloadForms + `.
 
@@ -94,9 +96,9 @@ func (a *app) enqueueFile(ctx context.Context, path string, defaults saga.Reques
 	}
 	progress := term.NewProgress(os.Stderr)
 	err = input.Requests{From: file, Defaults: defaults, MaxLine: a.maxText()}.Feed(ctx, func(batch []saga.Request) error {
-		runs, err := a.client.EnqueueMany(ctx, batch)
+		err := a.client.EnqueueMany(ctx, batch)
 		if err == nil {
-			result.Enqueued += len(runs)
+			result.Enqueued += len(batch)
 			progress.Showf("%d sagas enqueued", result.Enqueued)
 		}
 		return err

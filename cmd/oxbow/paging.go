@@ -92,7 +92,7 @@ func emitList[T any](a *app, rows []T, sayIfEmpty bool, draw func(*term.Printer,
 }
 
 // shortListCommand is listCommand for a list that has no pages.
-func shortListCommand[T any](a *app, use, short string, draw func(*term.Printer, []T), read func(*jobs.Client, context.Context) ([]T, error)) *cobra.Command {
+func shortListCommand[T any](a *app, use, short string, draw func(*term.Printer, []T), read func(*console.Client, context.Context) ([]T, error)) *cobra.Command {
 	return a.command(use, short, func(ctx context.Context, _ []string) error {
 		rows, err := read(a.client, ctx)
 		if err == nil {

@@ -56,7 +56,8 @@ func (a *app) resolve() *cobra.Command {
 		if err != nil {
 			return readAgain(err, id)
 		}
-		return a.emitRun(ctx, run)
+		emit(a, run, view.Run)
+		return nil
 	})
 	cmd.Long = cmd.Short + `.
 "oxbow show SAGA" says what each would do, and prints the commands.

@@ -56,19 +56,9 @@ func (a *app) show() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		story = console.MaskStory(story)
 		emit(a, told{story, console.Explain(story), remarks}, func(p *term.Printer, t told) { view.Story(p, t.Story, t.Account, t.Remarks) })
 		return nil
 	}), a.stuckSagas)
-}
-
-// emitRun is the only way in which a run goes out.
-func (a *app) emitRun(ctx context.Context, run *saga.Run) error {
-	masked, err := console.Mask(ctx, a.client, run)
-	if err == nil {
-		emit(a, masked, view.Run)
-	}
-	return err
 }
 
 func (a *app) wait() *cobra.Command {
@@ -100,7 +90,7 @@ func (a *app) await(ctx context.Context, id string, timeout time.Duration) error
 		run, err = a.client.Get(ctx, id)
 	}
 	if err == nil {
-		err = a.emitRun(ctx, run)
+		emit(a, run, view.Run)
 	}
 	switch {
 	case err != nil || run.Status == saga.Completed:

@@ -64,7 +64,7 @@ func (a *app) runServe(ctx context.Context, opts serveOptions) error {
 		return err
 	}
 	cfg.Outbox, cfg.Logger, cfg.MaxRequestBytes = a.events, logger(slog.LevelInfo), 4*int64(max(a.maxPayload, 1<<20))
-	handler, err := web.NewHandler(a.client, cfg)
+	handler, err := a.dashboard(cfg)
 	if err != nil {
 		return exit{exitUsage, err}
 	}

@@ -17,7 +17,7 @@ var everyName = jobs.Paging{Limit: 500}
 
 // Lookup returns the sagas that text names exactly: by being their ref, or else by
 // being one's ID or the key of one of its steps. A name narrows both.
-func Lookup(ctx context.Context, client *jobs.Client, text, name string) (byRef, byID []jobs.Summary, err error) {
+func Lookup(ctx context.Context, client *Client, text, name string) (byRef, byID []jobs.Summary, err error) {
 	page, err := client.List(ctx, jobs.Filter{Search: text, Name: name}, everyName)
 	if err != nil {
 		return nil, nil, err
@@ -45,7 +45,7 @@ func Lookup(ctx context.Context, client *jobs.Client, text, name string) (byRef,
 
 // Near returns the sagas that text would name but for stray spaces or quotes, on
 // either side, or if it were read as [Spell] writes. They are only to be offered.
-func Near(ctx context.Context, client *jobs.Client, text, name string) (near []jobs.Summary, err error) {
+func Near(ctx context.Context, client *Client, text, name string) (near []jobs.Summary, err error) {
 	bare := unquote(text)
 	unspelled, _ := strconv.Unquote(Trim(text)) // it is empty unless text is in quotes
 	guesses := []string{unspelled, Trim(text)}

@@ -2,7 +2,6 @@ package console
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -60,17 +59,8 @@ func maskRun(run *saga.Run, plan *saga.Plan, secrets func() *payload.Scrubber) *
 	return &masked
 }
 
-// Mask returns a copy of run with the secrets of its input and outputs hidden.
-func Mask(ctx context.Context, client *jobs.Client, run *saga.Run) (*saga.Run, error) {
-	plan, err := client.Plan(ctx, run.Name, run.Version)
-	if err != nil {
-		return nil, err
-	}
-	return maskRun(run, plan, secretsOf(run, plan)), nil
-}
-
-// MaskStory returns a copy of story with the secrets of its run and its history hidden.
-func MaskStory(story *jobs.Story) *jobs.Story {
+// maskStory returns a copy of story with the secrets of its run and its history hidden.
+func maskStory(story *jobs.Story) *jobs.Story {
 	masked, secrets := *story, secretsOf(story.Run, story.Plan)
 	masked.Run, masked.History = maskRun(story.Run, story.Plan, secrets), slices.Clone(story.History)
 	for i, event := range masked.History {

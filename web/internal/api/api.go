@@ -12,7 +12,6 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/oxbow/oxbow/db/outbox"
-	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/web/console"
 )
 
@@ -33,12 +32,12 @@ type Config struct {
 }
 
 type server struct {
-	client *jobs.Client
+	client *console.Client
 	Config
 }
 
 // Handler serves paths that start with [Base]. Only GET changes nothing.
-func Handler(client *jobs.Client, cfg Config) http.Handler {
+func Handler(client *console.Client, cfg Config) http.Handler {
 	cfg.MaxBodyBytes, cfg.Logger = cmp.Or(cfg.MaxBodyBytes, 4<<20), cmp.Or(cfg.Logger, slog.Default())
 	s, e := &server{client, cfg}, echo.New()
 	e.HTTPErrorHandler = s.writeProblem

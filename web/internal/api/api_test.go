@@ -13,10 +13,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/oxbow/oxbow/db/outbox"
+	"github.com/oxbow/oxbow/internal/machine"
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/api"
 )
 
@@ -37,6 +39,8 @@ func TestEveryRouteWorksAsTheOpenAPIFileSays(t *testing.T) {
 	r.tendTheOutbox()
 	r.declareARestore()
 	require.Equal(t, fmt.Sprint(jobs.AlertKinds()), fmt.Sprint(r.spec.Components.Schemas["AlertKind"].Value.Enum))
+	require.Equal(t, fmt.Sprint(machine.ActionNames()), fmt.Sprint(r.spec.Components.Schemas["Action"].Value.Enum))
+	require.Equal(t, fmt.Sprint(jobs.BulkActions()), fmt.Sprint(r.spec.Components.Schemas["BulkAction"].Value.Enum))
 
 	var documented, served []string
 	for path, item := range r.spec.Paths.Map() {
@@ -74,6 +78,18 @@ func (r *rig) settleAndContradict() {
 	r.do("/alerts/"+r.first("id", r.get("/alerts?kind=contradicted&saga="+id))+"/acknowledge", because)
 	require.JSONEq(r, `{"items":[]}`, r.get("/alerts"))
 	require.NotEmpty(r, r.first("next", r.get("/alerts?cleared=true&limit=1")))
+}
+
+func TestResolveTakesACancelAndRefusesWhatItHasNoUseFor(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	id, revision := r.stuck("one")
+	require.Regexp(t, `"mark_not_done".*"action":"cancel".*"action":"abandon"`, r.get("/sagas/"+id+"/story"))
+	route, body := "POST /sagas/"+id+"/resolve", `{"action":"cancel","reason":"r","revision":`+revision
+	require.Contains(t, r.call(http.StatusUnprocessableEntity, route, body+`,"force":true}`), "only retry takes force")
+	require.Contains(t, r.call(http.StatusUnprocessableEntity, route, body+`,"output":7}`), "only mark_done takes an output")
+	require.Equal(t, "true", r.first("cancel_pending", r.call(http.StatusOK, route, body+"}")))
+	require.NotContains(t, r.get("/sagas/"+id+"/story"), `"action":"cancel"`)
 }
 
 func (r *rig) cancelAndBreakLock() {
@@ -211,7 +227,7 @@ func TestARefusalIsAProblemThatNamesItsCauseAndChangesNothing(t *testing.T) {
 func TestTheServersOwnTroubleIsLoggedAndNotShown(t *testing.T) {
 	t.Parallel()
 	r, log := newRig(t), ct.NewLog(t)
-	r.handler = api.Handler(ct.New(t, r.pool, jobs.Config{}), api.Config{Logger: log.Logger()})
+	r.handler = api.Handler(console.NewClient(ct.New(t, r.pool, jobs.Config{})), api.Config{Logger: log.Logger()})
 	require.Contains(t, r.call(http.StatusNotFound, "GET /outbox", ""), "no outbox")
 	_, err := r.pool.Exec(t.Context(), "DROP TABLE oxbow.bulks")
 	require.NoError(t, err)
@@ -220,7 +236,7 @@ func TestTheServersOwnTroubleIsLoggedAndNotShown(t *testing.T) {
 
 	closed := pgtest.Pool(t)
 	closed.Close()
-	r.handler = api.Handler(ct.New(t, closed, jobs.Config{}), api.Config{Logger: log.Logger()})
+	r.handler = api.Handler(console.NewClient(ct.New(t, closed, jobs.Config{})), api.Config{Logger: log.Logger()})
 	require.NotContains(t, r.get("/doctor"), "closed pool")
 	require.Contains(t, log.String(), "closed pool")
 }

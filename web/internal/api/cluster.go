@@ -32,25 +32,14 @@ func (s *server) doctor(c echo.Context) error {
 	return reply(jobs.Page[jobs.Check]{Items: checks}, nil)(c)
 }
 
-type definitionBody struct {
-	Name    string `json:"name"`
-	Version int    `json:"version"`
-	Reason  string `json:"reason"`
-}
-
-func switchDefinition(change func(ctx context.Context, name string, version int, reason string) error) func(echo.Context, definitionBody) error {
-	return func(c echo.Context, body definitionBody) error {
+func switchDefinition(change func(ctx context.Context, name string, version int, reason string) error) func(echo.Context, DefinitionSwitch) error {
+	return func(c echo.Context, body DefinitionSwitch) error {
 		return done(c, change(ctxOf(c), console.Trim(body.Name), body.Version, body.Reason))
 	}
 }
 
-type serviceBody struct {
-	Name   string `json:"name"`
-	Reason string `json:"reason"`
-}
-
-func switchService(change func(ctx context.Context, name, reason string) error) func(echo.Context, serviceBody) error {
-	return func(c echo.Context, body serviceBody) error {
+func switchService(change func(ctx context.Context, name, reason string) error) func(echo.Context, ServiceSwitch) error {
+	return func(c echo.Context, body ServiceSwitch) error {
 		return done(c, change(ctxOf(c), console.Trim(body.Name), body.Reason))
 	}
 }
@@ -81,6 +70,6 @@ func (s *server) alerts(c echo.Context) error {
 	})
 }
 
-func (s *server) acknowledge(c echo.Context, body reasonBody) error {
+func (s *server) acknowledge(c echo.Context, body Reason) error {
 	return done(c, s.client.AcknowledgeAlert(ctxOf(c), number(c), body.Reason))
 }

@@ -43,12 +43,12 @@ func (s *server) outboxDecisions(c echo.Context) error {
 	})
 }
 
-func (body reasonBody) by(c echo.Context) (outbox.By, error) {
+func (body Reason) by(c echo.Context) (outbox.By, error) {
 	by := outbox.By{Actor: cmp.Or(jobs.ActorOf(ctxOf(c)), "application"), Reason: console.Trim(body.Reason)}
 	return by, required("reason", by.Reason != "")
 }
 
-func (s *server) retryParked(c echo.Context, body reasonBody) error {
+func (s *server) retryParked(c echo.Context, body Reason) error {
 	by, err := body.by(c)
 	if err != nil {
 		return err
@@ -57,8 +57,8 @@ func (s *server) retryParked(c echo.Context, body reasonBody) error {
 	return reply(map[string]int{"retried": retried}, err)(c)
 }
 
-func decideEvent(decide func(context.Context, int64, outbox.By) error) func(echo.Context, reasonBody) error {
-	return func(c echo.Context, body reasonBody) error {
+func decideEvent(decide func(context.Context, int64, outbox.By) error) func(echo.Context, Reason) error {
+	return func(c echo.Context, body Reason) error {
 		by, err := body.by(c)
 		if err != nil {
 			return err

@@ -49,36 +49,18 @@ func (s *server) queueEntries(c echo.Context) error {
 	})
 }
 
-type noteBody struct {
-	Subject string `json:"subject"`
-	Text    string `json:"text"`
-}
-
-func (s *server) addNote(c echo.Context, body noteBody) error {
+func (s *server) addNote(c echo.Context, body NewNote) error {
 	return done(c, s.client.AddNote(ctxOf(c), body.Subject, body.Text))
 }
 
-type ownerBody struct {
-	Subject string  `json:"subject"`
-	Owner   *string `json:"owner"`
-}
-
-func (s *server) assign(c echo.Context, body ownerBody) error {
+func (s *server) assign(c echo.Context, body Owner) error {
 	if err := required("owner", body.Owner != nil); err != nil {
 		return err
 	}
 	return done(c, s.client.Assign(ctxOf(c), body.Subject, *body.Owner))
 }
 
-type previewBody struct {
-	Action string      `json:"action"`
-	Sagas  []jobs.Seen `json:"sagas"`
-	Group  string      `json:"group"`
-	// Filter has the names of the list's query, with strings, numbers or booleans.
-	Filter map[string]json.RawMessage `json:"filter"`
-}
-
-func (body previewBody) filter() (*jobs.Filter, error) {
+func (body BulkRequest) filter() (*jobs.Filter, error) {
 	if body.Filter == nil && body.Group == "" {
 		return nil, nil
 	}
@@ -100,7 +82,7 @@ func (body previewBody) filter() (*jobs.Filter, error) {
 	return &filter, cmp.Or(onlyNames(values, console.FilterNames), err)
 }
 
-func (s *server) previewBulk(c echo.Context, body previewBody) error {
+func (s *server) previewBulk(c echo.Context, body BulkRequest) error {
 	action, actionErr := console.ParseBulkAction(body.Action)
 	filter, err := body.filter()
 	if err = cmp.Or(actionErr, err); err != nil {
@@ -109,18 +91,12 @@ func (s *server) previewBulk(c echo.Context, body previewBody) error {
 	return reply(s.client.PreviewBulk(ctxOf(c), jobs.BulkRequest{Action: action, Sagas: body.Sagas, Filter: filter}))(c)
 }
 
-type startBody struct {
-	Reason     string          `json:"reason"`
-	Rate       float64         `json:"rate"`
-	Output     json.RawMessage `json:"output"`
-	AllowEmpty bool            `json:"allow_empty"`
+func (s *server) startBulk(c echo.Context, body BulkStart) error {
+	start := jobs.BulkStart{Reason: body.Reason, Rate: body.Rate, Output: body.Output, AllowEmpty: body.AllowEmpty}
+	return reply(s.client.StartBulk(ctxOf(c), number(c), start))(c)
 }
 
-func (s *server) startBulk(c echo.Context, body startBody) error {
-	return reply(s.client.StartBulk(ctxOf(c), number(c), jobs.BulkStart(body)))(c)
-}
-
-func (s *server) stopBulk(c echo.Context, body reasonBody) error {
+func (s *server) stopBulk(c echo.Context, body Reason) error {
 	return reply(s.client.StopBulk(ctxOf(c), number(c), body.Reason))(c)
 }
 

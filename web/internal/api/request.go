@@ -88,10 +88,6 @@ func decode[Body any](data []byte, body *Body) error {
 	return cmp.Or(err, console.RepeatedField(object))
 }
 
-type reasonBody struct {
-	Reason string `json:"reason"`
-}
-
 func required(name string, given bool) error {
 	if given {
 		return nil

@@ -13,13 +13,13 @@ func (s *server) restore(c echo.Context) error {
 	}{restore}, err)(c)
 }
 
-func (s *server) declareRestore(c echo.Context, body reasonBody) error {
+func (s *server) declareRestore(c echo.Context, body Reason) error {
 	if err := s.client.DeclareRestore(ctxOf(c), body.Reason); err != nil {
 		return err
 	}
 	return s.restore(c)
 }
 
-func (s *server) confirmNothingLost(c echo.Context, body reasonBody) error {
+func (s *server) confirmNothingLost(c echo.Context, body Reason) error {
 	return done(c, s.client.ConfirmNothingLost(ctxOf(c), number(c), body.Reason))
 }

@@ -22,6 +22,7 @@ import (
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/api"
 )
 
@@ -64,7 +65,7 @@ func newRig(t *testing.T) *rig {
 	r.worker = ct.Start(t, r.pool, ct.Sagas(checkout()))
 	r.outbox, err = outbox.New(r.pool, outbox.Config{Logger: ct.NewLog(t).Logger()})
 	require.NoError(t, err)
-	r.handler = api.Handler(ct.New(t, r.pool, jobs.Config{}), api.Config{Outbox: r.outbox, MaxBodyBytes: 10_000, Logger: ct.NewLog(t).Logger()})
+	r.handler = api.Handler(console.NewClient(ct.New(t, r.pool, jobs.Config{})), api.Config{Outbox: r.outbox, MaxBodyBytes: 10_000, Logger: ct.NewLog(t).Logger()})
 
 	r.spec, err = openapi3.NewLoader().LoadFromData(r.serve(r.request("GET /openapi.yaml", "")).Body.Bytes())
 	require.NoError(t, err)
@@ -152,5 +153,7 @@ func (r *rig) stuck(ref string) (id, revision string) {
 	r.do("/sagas/"+id+"/signal", `{"name":"approve","payload":true}`)
 	run := r.get("/sagas/" + id + "/wait?timeout=2m")
 	require.Equal(r, "stuck", r.first("status", run))
+	_, err := r.pool.Exec(r.Context(), `UPDATE oxbow.history SET change = replace(change, 'gateway timeout"', $1) WHERE saga_id = $2`, `gateway timeout for `+secret+`"`, id)
+	require.NoError(r, err) // as a release that scrubbed less would have stored it
 	return id, r.first("revision", run)
 }

@@ -3,7 +3,6 @@ package api
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -23,34 +22,17 @@ func (s *server) list(c echo.Context) error {
 	return paged(c, func(p jobs.Paging) (*jobs.Page[jobs.Summary], error) { return s.client.List(ctxOf(c), filter, p) })
 }
 
-// replyRun is the only way in which a run goes out.
-func (s *server) replyRun(c echo.Context, run *saga.Run, err error) error {
-	if err != nil {
-		return err
-	}
-	return reply(console.Mask(ctxOf(c), s.client, run))(c)
-}
-
-type enqueueBody struct {
-	Name    string          `json:"name"`
-	Version int             `json:"version"`
-	Ref     console.Exact   `json:"ref"`
-	Input   json.RawMessage `json:"input"`
-	StartAt string          `json:"start_at"`
-}
-
-func (s *server) enqueue(c echo.Context, body enqueueBody) error {
+func (s *server) enqueue(c echo.Context, body Enqueue) error {
 	startAt, err := console.ParseFutureTime(body.StartAt, time.Now())
 	if err = cmp.Or(err, required("name", body.Name != ""), required("input", body.Input != nil)); err != nil {
 		return err
 	}
 	run, err := s.client.Enqueue(ctxOf(c), saga.Request{Name: body.Name, Version: body.Version, Ref: string(body.Ref), Input: body.Input, StartAt: startAt})
-	return s.replyRun(c, run, err)
+	return reply(run, err)(c)
 }
 
 func (s *server) saga(c echo.Context) error {
-	run, err := s.client.Get(ctxOf(c), sagaID(c))
-	return s.replyRun(c, run, err)
+	return reply(s.client.Get(ctxOf(c), sagaID(c)))(c)
 }
 
 // told is a masked story with what a person needs beside it.
@@ -61,8 +43,7 @@ type told struct {
 }
 
 func tell(story *jobs.Story, remarks jobs.Remarks) told {
-	masked := console.MaskStory(story)
-	return told{masked, console.Explain(masked), remarks}
+	return told{story, console.Explain(story), remarks}
 }
 
 func (s *server) story(c echo.Context) error {
@@ -90,15 +71,10 @@ func (s *server) wait(c echo.Context) error {
 	if err != nil && waiting.Err() != nil {
 		return s.saga(c)
 	}
-	return s.replyRun(c, run, err)
+	return reply(run, err)(c)
 }
 
-type cancelBody struct {
-	Reason   string `json:"reason"`
-	Revision *int64 `json:"revision"`
-}
-
-func (s *server) cancel(c echo.Context, body cancelBody) (err error) {
+func (s *server) cancel(c echo.Context, body Cancel) (err error) {
 	if err := required("reason", console.Trim(body.Reason) != ""); err != nil {
 		return err
 	}
@@ -111,17 +87,7 @@ func (s *server) cancel(c echo.Context, body cancelBody) (err error) {
 	return reply(map[string]jobs.CancelResult{"result": result}, err)(c)
 }
 
-type resolveBody struct {
-	Action     string          `json:"action"`
-	Step       string          `json:"step"`
-	Revision   *int64          `json:"revision"`
-	Reason     string          `json:"reason"`
-	Output     json.RawMessage `json:"output"`
-	Force      bool            `json:"force"`
-	AllowEmpty bool            `json:"allow_empty"`
-}
-
-func (s *server) resolve(c echo.Context, body resolveBody) error {
+func (s *server) resolve(c echo.Context, body Resolution) error {
 	action, err := console.ParseAction(body.Action)
 	if err = cmp.Or(err, required("action", action != ""), required("revision", body.Revision != nil)); err != nil {
 		return err
@@ -130,30 +96,17 @@ func (s *server) resolve(c echo.Context, body resolveBody) error {
 		Action: action, Step: console.Trim(body.Step), Revision: *body.Revision, Reason: body.Reason, Output: body.Output, Force: body.Force,
 		AllowEmpty: body.AllowEmpty,
 	})
-	return s.replyRun(c, run, err)
+	return reply(run, err)(c)
 }
 
-type signalBody struct {
-	Name    string          `json:"name"`
-	Payload json.RawMessage `json:"payload"`
-}
-
-func (s *server) signal(c echo.Context, body signalBody) error {
+func (s *server) signal(c echo.Context, body Signal) error {
 	if err := required("payload", body.Payload != nil); err != nil {
 		return err
 	}
 	return done(c, s.client.Signal(ctxOf(c), sagaID(c), console.Trim(body.Name), body.Payload))
 }
 
-type settleBody struct {
-	Key     string          `json:"key"`
-	Outcome string          `json:"outcome"`
-	Output  json.RawMessage `json:"output"`
-	Code    string          `json:"code"`
-	Message string          `json:"message"`
-}
-
-func (s *server) settle(c echo.Context, body settleBody) error {
+func (s *server) settle(c echo.Context, body Settlement) error {
 	key, keyErr := console.ParseKey(body.Key)
 	outcome, err := console.OneOf("outcome", body.Outcome, []saga.Outcome{saga.OutcomeDone, saga.OutcomeFailed})
 	if err = cmp.Or(keyErr, err, required("outcome", outcome != "")); err != nil {
@@ -169,11 +122,6 @@ func (s *server) settle(c echo.Context, body settleBody) error {
 	return done(c, s.client.Settle(ctxOf(c), key, body.Output, failure))
 }
 
-type breakLockBody struct {
-	Key    console.Exact `json:"key"`
-	Reason string        `json:"reason"`
-}
-
-func (s *server) breakLock(c echo.Context, body breakLockBody) error {
+func (s *server) breakLock(c echo.Context, body BreakLock) error {
 	return done(c, s.client.BreakLock(ctxOf(c), sagaID(c), string(body.Key), body.Reason))
 }

@@ -10,7 +10,7 @@ import (
 	sdk "go.opentelemetry.io/otel/sdk/metric"
 	"go.opentelemetry.io/otel/sdk/metric/exemplar"
 
-	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 )
 
 // maxScrapes bounds the requests that wait their turn at a slow database.
@@ -18,7 +18,7 @@ const maxScrapes = 16
 
 // Handler returns the endpoint, which counts the client's calls from now on. It
 // has a provider and a registry of its own, and leaves the application's alone.
-func Handler(client *jobs.Client) http.Handler {
+func Handler(client *console.Client) http.Handler {
 	registry := prometheus.NewRegistry()
 	reader, err := exporter.New(exporter.WithRegisterer(registry), exporter.WithoutScopeInfo(), exporter.WithoutTargetInfo())
 	if err == nil {

@@ -24,6 +24,7 @@ import (
 	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/metrics"
 )
 
@@ -112,7 +113,7 @@ func stickSevenThenResolve(t *testing.T, check func(endpoints []http.Handler, st
 		} else {
 			clients = append(clients, clienttest.New(t, own, jobs.Config{}))
 		}
-		endpoints = append(endpoints, metrics.Handler(clients[i]))
+		endpoints = append(endpoints, metrics.Handler(console.NewClient(clients[i])))
 	}
 	stuck := trade(t, clients[0], 0, 14, "stick", "")
 	check(endpoints, 7)
@@ -150,7 +151,7 @@ func TestTheSeriesDependOnlyOnTheDefinitions(t *testing.T) {
 	t.Parallel()
 	pool := clienttest.Pool(t)
 	client := clienttest.Start(t, pool, clienttest.Sagas(checkout))
-	worker, standalone := metrics.Handler(client), metrics.Handler(clienttest.New(t, pool, jobs.Config{}))
+	worker, standalone := metrics.Handler(console.NewClient(client)), metrics.Handler(console.NewClient(clienttest.New(t, pool, jobs.Config{})))
 	names := func(endpoint http.Handler) []string { return slices.Sorted(maps.Keys(scrape(t, endpoint))) }
 	gauges := names(standalone)
 	trade(t, client, 0, 3, "", "refuse", "stick")
@@ -175,7 +176,7 @@ func TestALargeDefinitionLosesNoSeries(t *testing.T) {
 		}
 		definitions = append(definitions, saga.Define(fmt.Sprint("long", d), 1, steps...))
 	}
-	body := text(t, metrics.Handler(clienttest.New(t, clienttest.Pool(t), clienttest.Sagas(definitions...))))
+	body := text(t, metrics.Handler(console.NewClient(clienttest.New(t, clienttest.Pool(t), clienttest.Sagas(definitions...)))))
 	require.Equal(t, 3*200*5, strings.Count(body, "\noxbow_step_sagas{"))
 }
 
@@ -186,7 +187,7 @@ func TestServicesTheOutboxWorkersAndAFailingPagerAreReported(t *testing.T) {
 	client := clienttest.Start(t, pool, jobs.Config{
 		Sagas: []saga.Runnable{post, checkout}, OnAlert: func(context.Context, jobs.Alert) error { return errors.New("down") },
 	})
-	endpoint := metrics.Handler(client)
+	endpoint := metrics.Handler(console.NewClient(client))
 	requireSeries(t, endpoint, map[string]float64{
 		`oxbow_service_state{service="mail",state="healthy"}`: 1, `oxbow_workers{saga="post",version="3"}`: 1,
 		`oxbow_outbox_oldest_seconds`: 0, `oxbow_alerts_failing_seconds`: 0, `oxbow_warning{check="workers"}`: 0,
@@ -213,7 +214,7 @@ func TestServicesTheOutboxWorkersAndAFailingPagerAreReported(t *testing.T) {
 func TestWithoutTheDatabaseNoOldFigureIsServed(t *testing.T) {
 	t.Parallel()
 	pool := clienttest.Pool(t)
-	endpoint := metrics.Handler(clienttest.New(t, pool, clienttest.Sagas(checkout)))
+	endpoint := metrics.Handler(console.NewClient(clienttest.New(t, pool, clienttest.Sagas(checkout))))
 	before := scrape(t, endpoint)
 	// The outbox is read last, so the other figures are at hand by then.
 	_, err := pool.Exec(t.Context(), `ALTER TABLE oxbow.outbox_events RENAME TO away`)
@@ -229,7 +230,7 @@ func everyMetric(t *testing.T) string {
 	t.Helper()
 	def := saga.Define("post", 1, saga.Retriable("send", func(context.Context, saga.Call[int]) (int, error) { return 0, nil }).Service("mail"))
 	client := clienttest.Start(t, clienttest.Pool(t), clienttest.Sagas(def))
-	endpoint := metrics.Handler(client)
+	endpoint := metrics.Handler(console.NewClient(client))
 	clienttest.Run(t, client, def.Request("a", 1), saga.Completed)
 	return text(t, endpoint)
 }

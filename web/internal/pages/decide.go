@@ -109,7 +109,7 @@ func choiceForm(run *saga.Run, choice jobs.Choice) ui.Form {
 
 // wholeChoices are those that are about the saga, and no step.
 func wholeChoices(story *jobs.Story) []jobs.Choice {
-	return filter(story.Choices, func(choice jobs.Choice) bool { return choice.Step == "" })
+	return keeping(story.Choices, func(choice jobs.Choice) bool { return choice.Step == "" })
 }
 
 // wholeTitle names them together, as in "Cancel or abandon the whole saga".

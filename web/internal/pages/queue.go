@@ -41,13 +41,7 @@ func sagasIn(groups []jobs.Group) (n int64) {
 
 func (r *request) openGroup(group jobs.Group, paging jobs.Paging) (groupView, error) {
 	entries, err := r.client.QueueEntries(r.ctx, group.Filter(), paging)
-	if err != nil {
-		return groupView{}, err
-	}
-	for i, entry := range entries.Items {
-		entries.Items[i].Story = console.MaskStory(entry.Story)
-	}
-	return groupView{group, entries}, nil
+	return groupView{group, entries}, err
 }
 
 func showQueue(r *request) (templ.Component, error) {

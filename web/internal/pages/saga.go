@@ -10,7 +10,6 @@ import (
 
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
-	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/diagram"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
@@ -57,7 +56,7 @@ func windowOf[T any](all []T, from, size int) window[T] {
 }
 
 func showSaga(r *request) (templ.Component, error) {
-	story, err := r.story()
+	story, err := r.client.Story(r.ctx, r.sagaID())
 	if err != nil {
 		return nil, err
 	}
@@ -89,15 +88,6 @@ func showSaga(r *request) (templ.Component, error) {
 	return sagaPage(v), err
 }
 
-// story reads the saga that the address names, with its secrets hidden.
-func (r *request) story() (*jobs.Story, error) {
-	story, err := r.client.Story(r.ctx, r.sagaID())
-	if err != nil {
-		return nil, err
-	}
-	return console.MaskStory(story), nil
-}
-
 func (r *request) sagaID() string { return tidy(r.http.Param("id")) }
 
 func (v *sagaView) picks(id string) bool {
@@ -126,7 +116,7 @@ func traceOf(run *saga.Run, template string) (id, link string) {
 
 // showPayload gives the whole of an input or output that its page has cut short.
 func showPayload(r *request) (templ.Component, error) {
-	story, err := r.story()
+	story, err := r.client.Story(r.ctx, r.sagaID())
 	if err != nil {
 		return nil, err
 	}

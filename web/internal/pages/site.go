@@ -14,7 +14,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/oxbow/oxbow/db/outbox"
-	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 
@@ -27,7 +27,7 @@ type Config struct {
 
 type site struct {
 	Config
-	client *jobs.Client
+	client *console.Client
 	echo   *echo.Echo
 }
 
@@ -36,7 +36,7 @@ type page func(*request) (templ.Component, error)
 
 // New returns the pages. Requests must already be admitted, with their prefix
 // taken off and their user in the context.
-func New(client *jobs.Client, cfg Config) http.Handler {
+func New(client *console.Client, cfg Config) http.Handler {
 	s := &site{Config: cfg, client: client, echo: echo.New()}
 	s.echo.HTTPErrorHandler = s.fail
 	s.echo.Match(reads, "/assets/:name", echo.WrapHandler(http.HandlerFunc(ui.ServeAsset)))
