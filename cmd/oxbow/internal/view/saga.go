@@ -79,11 +79,12 @@ func Remarks(p *term.Printer, remarks jobs.Remarks) {
 func ActionWord(action jobs.Action) string { return strings.ReplaceAll(string(action), "_", "-") }
 
 // choices leaves --force out of the commands, so that pasting one never repeats an effect.
+// Cancel has a command of its own.
 func choices(p *term.Printer, story *jobs.Story) {
 	run := story.Run
 	for _, c := range story.Choices {
 		p.Heading(c.Effect)
-		p.Linef("  %s", joined(" ", "oxbow resolve", ActionWord(c.Action), run.ID, "--revision", number(run.Revision),
+		p.Linef("  %s", joined(" ", "oxbow", when(c.Action != jobs.Cancel, "resolve"), ActionWord(c.Action), run.ID, "--revision", number(run.Revision),
 			when(c.Step != "", "--step '"+c.Step+"'"), when(c.NeedsOutput, "--output JSON"), "--reason ..."))
 		if c.NeedsForce {
 			p.Linef("  It is refused without --force. Ask the service about the key first.")
