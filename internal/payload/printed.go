@@ -20,7 +20,7 @@ func printedBytes(b []byte) []string {
 	b = b[:min(len(b), 2*maxText)] // no more of it is ever shown
 	digits, source := hex.EncodeToString(b), fmt.Sprintf("%#v", b)
 	return []string{
-		string(b), digits, strings.ToUpper(digits), fmt.Sprintf("% x", b), strings.Trim(fmt.Sprint(b), "[]"),
+		string(b), digits, strings.ToUpper(digits), fmt.Sprintf("% x", b), strings.Trim(fmt.Sprintf("%d", b), "[]"),
 		source[len("[]byte{") : len(source)-1], base64.StdEncoding.EncodeToString(b), base64.RawURLEncoding.EncodeToString(b),
 	}
 }

@@ -158,7 +158,10 @@ func traced(ctx context.Context) context.Context {
 
 func TestRequestsCarryKeySagaAndTrace(t *testing.T) {
 	seen := make(chan http.Header, 1)
-	url := serve(t, func(w http.ResponseWriter, r *http.Request) { seen <- r.Header; _, _ = io.WriteString(w, `{"Cents":1}`) })
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		seen <- r.Header
+		_, _ = io.WriteString(w, `{"Cents":1}`)
+	})
 	requireOutcome(t, saga.OutcomeDone, call(traced(t.Context()), remote.NewClient(remote.Config{}), strings.Replace(url, "//", "//me:pw@", 1)))
 	h := <-seen
 	require.Equal(t, "id:charge", h.Get("Idempotency-Key"))
