@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
@@ -159,10 +160,10 @@ func doubt(story *jobs.Story, step saga.StepRun) string {
 	if !step.FirstSent.IsZero() {
 		text += " It was first sent on " + step.FirstSent.UTC().Format(time.DateTime) + " UTC."
 	}
-	text += " Ask the service about the key " + step.Key + "."
+	text += " Ask the service about the key " + step.Key + ", or " + address.UUID(step.Key) + " if it was sent as a UUID."
 	for _, choice := range story.Choices {
 		if choice.Step == step.ID && choice.NeedsForce {
-			text += " The service may have forgotten that key by now, so sending the call again could repeat its effect."
+			text += " The service may take that key for a new one, so sending the call again could repeat its effect."
 		}
 	}
 	return text

@@ -73,7 +73,7 @@ func TestTheAccountSaysWhatIsKnownInDoubtAndOwed(t *testing.T) {
 		Headline: "Stuck at capture because no attempt got a clear answer.",
 		Known:    []string{"Took effect: reserve, hold."},
 		InDoubt: []string{"capture may or may not have taken effect. It was first sent on " + run.Steps[2].FirstSent.UTC().Format(time.DateTime) +
-			" UTC. Ask the service about the key " + run.ID + ":capture."},
+			" UTC. Ask the service about the key " + run.ID + ":capture, or " + saga.Call[int]{Key: run.ID + ":capture"}.UUID() + " if it was sent as a UUID."},
 		Owed: []string{"A definite answer about capture.", "To be undone unless the saga goes forward: hold, reserve."},
 	}, account)
 
