@@ -29,7 +29,7 @@ func TestASagaThatChangesBetweenBeingReadAndActedOnIsStale(t *testing.T) {
 	_, err = e.Cancel(ctx, run.ID, nil, "meanwhile")
 	require.NoError(t, err)
 
-	for _, action := range []string{Cancel, string(jobtype.Abandon)} {
+	for _, action := range []string{string(jobtype.Cancel), string(jobtype.Abandon)} {
 		_, err = act(ctx, e, &store.BulkTurn{Action: action, Reason: "in bulk"}, story, run.Revision)
 		require.Equal(t, Stale, ResultOf(err), action)
 	}
