@@ -39,6 +39,10 @@ linters:
       # A helper that returns a response closes it in t.Cleanup, where the linter cannot see.
       - path: _test\.go
         linters: [bodyclose]
+      # A plumbing.Hidden is reached through its promoted methods, which the linter does not follow.
+      - path: (saga|jobs/jobconfig)/
+        text: (field|type) (typed|loan|marks|sealed|timing) is unused
+        linters: [unused]
 
   settings:
     errcheck:
@@ -245,6 +249,7 @@ linters:
             - github.com/oxbow/oxbow/saga$
             - github.com/oxbow/oxbow/internal/plan$
             - github.com/oxbow/oxbow/jobs/jobtype$
+            - github.com/oxbow/oxbow/internal/machine$
             - github.com/oxbow/oxbow/internal/filter$
             - github.com/oxbow/oxbow/internal/schema$
             - github.com/oxbow/oxbow/db/outbox$
@@ -271,6 +276,7 @@ linters:
             - github.com/oxbow/oxbow/saga$
             - github.com/oxbow/oxbow/internal/plan$
             - github.com/oxbow/oxbow/jobs/jobtype$
+            - github.com/oxbow/oxbow/internal/machine$
             - github.com/oxbow/oxbow/internal/filter$
             - github.com/oxbow/oxbow/internal/postgres$
             - github.com/oxbow/oxbow/db/participant$
