@@ -242,7 +242,6 @@ linters:
           files: ["${config-path}/web/**", "!${config-path}/web/remote/**", "!$test"]
           allow:
             - $gostd
-            - github.com/oxbow/oxbow/internal/machine$ # for the declarations of operators' actions
             - github.com/oxbow/oxbow/internal/payload$
             - github.com/oxbow/oxbow/internal/address$
             - github.com/oxbow/oxbow/internal/usercode$
@@ -270,7 +269,6 @@ linters:
           files: ["${config-path}/cmd/**", "!$test"]
           allow:
             - $gostd
-            - github.com/oxbow/oxbow/internal/machine$ # for the declarations of operators' actions
             - github.com/oxbow/oxbow/internal/payload$
             - github.com/oxbow/oxbow/internal/address$
             - github.com/oxbow/oxbow/internal/usercode$
