@@ -307,6 +307,6 @@ linters:
             - {pkg: github.com/oxbow/oxbow/internal/testkit, desc: it lies above internal/}
         no-test-code-in-applications:
           list-mode: lax
-          files: ["$all", "!${config-path}/internal/testkit/**", "!${config-path}/jobs/sagatest/**", "!$test"]
+          files: ["$all", "!${config-path}/internal/testkit/**", "!${config-path}/jobs/sagatest/**", "!${config-path}/bench/**", "!$test"]
           deny:
             - {pkg: testing, desc: applications link this package}

@@ -55,7 +55,7 @@ func (e Settled) apply(m *move) error {
 // everSent reports whether a service can have heard of r's key.
 func (m *move) everSent(r *Record, undo bool) bool {
 	switch {
-	case r == nil || !(m.node(r).Form == plan.Call):
+	case r == nil || m.node(r).Form != plan.Call:
 		return false
 	case undo && r.ActionSent == 0:
 		return false
