@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Call is what a handler is given.
@@ -63,7 +64,7 @@ func (c Call[In]) UUID() string { return address.UUID(c.Key) }
 // remembers a key but does not build the step. If the call must not be sent, it
 // returns an error for the handler to return, and the saga is stuck.
 func (c Call[In]) CheckKey(ttl time.Duration) error {
-	if c.scope == nil || ttl <= 0 || c.scope.KeyAge < ttl {
+	if c.scope == nil || ttl <= 0 || c.scope.loan().KeyAge < ttl {
 		return nil
 	}
 	err := fmt.Errorf("the call is in doubt and was first sent over %v ago, so the service may have forgotten its key", ttl)
@@ -90,9 +91,13 @@ func Logger(ctx context.Context) *slog.Logger {
 	if !ok {
 		return slog.Default()
 	}
-	logger := s.Logger
+	logger := s.loan().Logger
 	if logger == nil {
 		logger = slog.Default()
 	}
-	return logger.With("saga_id", s.SagaID, "saga", s.saga, "step", string(s.stepID()), "attempt", s.Attempt)
+	logger = logger.With("saga_id", s.SagaID, "saga", s.saga, "step", string(s.stepID()), "attempt", s.Attempt)
+	if scrubber := s.loan().Scrubber; scrubber != nil {
+		return payload.Scrubbed(logger, scrubber)
+	}
+	return logger
 }

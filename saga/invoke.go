@@ -3,7 +3,6 @@ package saga
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"runtime"
 	"runtime/debug"
@@ -71,12 +70,12 @@ func (v *Invocation) stepID() address.Step { return address.At(v.Step, address.P
 // scope is one invocation in progress.
 type scope struct {
 	Invocation
-	plumbing.Loan
 	saga     string
 	handlers map[string]handler
 	fault    atomic.Pointer[string]
-	cancel   context.CancelCauseFunc
 }
+
+func (s *scope) loan() *plumbing.Loan { return plumbing.Of(&s.Invocation) }
 
 // abort parks the saga and ends the calling goroutine. A panic would do, but on
 // a goroutine that the handler started it would take the process down.
@@ -85,15 +84,16 @@ type scope struct {
 func (s *scope) abort(format string, args ...any) {
 	fault := fmt.Sprintf(format, args...)
 	s.fault.CompareAndSwap(nil, &fault)
-	s.cancel(errors.New(fault))
+	s.loan().Cancel()
 	runtime.Goexit()
 }
 
 // Invoke implements [Runnable].
 func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Answer {
 	s := &scope{Invocation: call, saga: d.name, handlers: d.compiled().handlers}
-	s.Loan = *plumbing.Of(&s.Invocation)
-	ctx, s.cancel = context.WithCancelCause(ctx)
+	if loan := s.loan(); loan.Cancel == nil {
+		ctx, loan.Cancel = context.WithCancel(ctx)
+	}
 	answered := make(chan Answer, 1)
 	go func() {
 		answer := Answer{Outcome: OutcomeUnknown, Message: "the handler ended its goroutine without returning"}
@@ -104,7 +104,6 @@ func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Ans
 			if fault := s.fault.Load(); fault != nil {
 				answer = Answer{Outcome: OutcomeBroken, Message: *fault}
 			}
-			s.cancel(nil)
 			answered <- answer
 		}()
 		h, ok := s.handlers[s.Step]

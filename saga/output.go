@@ -75,7 +75,7 @@ func (r *Run) undone(step string) bool {
 }
 
 // Only Finally runs after undos and is not one itself.
-func (c Call[In]) undone(step string) bool { return slices.Contains(c.scope.Undone, step) }
+func (c Call[In]) undone(step string) bool { return slices.Contains(c.scope.loan().Undone, step) }
 
 func (r *Run) results(step string) ([]json.RawMessage, *scope) {
 	if output, ok := r.Outputs[step]; ok {
@@ -90,7 +90,7 @@ func (c Call[In]) results(step string) (found []json.RawMessage, _ *scope) {
 		panic("saga: this Call was built by hand and has no outputs; run the handler with package sagatest")
 	}
 	target, known := s.handlers[step]
-	if !known || s.Outputs == nil {
+	if !known || s.loan().Outputs == nil {
 		return nil, s
 	}
 	// The caller's indexes apply for as long as both steps are in the same fan-outs.
@@ -100,7 +100,7 @@ func (c Call[In]) results(step string) (found []json.RawMessage, _ *scope) {
 	}
 	id := string(address.At(step, address.PathOf(s.Index[:shared])))
 	var ids []string
-	s.Outputs(func(outputs map[string]json.RawMessage) {
+	s.loan().Outputs(func(outputs map[string]json.RawMessage) {
 		if shared < len(target.fans) {
 			ids = fannedOut(outputs, id)
 		} else if _, ok := outputs[id]; ok {
@@ -108,8 +108,8 @@ func (c Call[In]) results(step string) (found []json.RawMessage, _ *scope) {
 		}
 		found = valuesOf(outputs, ids)
 	})
-	if s.Fetch != nil && slices.ContainsFunc(found, func(value json.RawMessage) bool { return value == nil }) {
-		found = s.Fetch(ids)
+	if s.loan().Fetch != nil && slices.ContainsFunc(found, func(value json.RawMessage) bool { return value == nil }) {
+		found = s.loan().Fetch(ids)
 	}
 	return found, s
 }

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"context"
 	"slices"
 	"strconv"
@@ -56,7 +57,9 @@ const ifWon = `(x.saga IN (SELECT id FROM won)) IS TRUE`
 // stands or falls by its own compare-and-set, and won says which stood. Claimed
 // jobs belong to owner.
 func (s *Store) Commit(ctx context.Context, owner string, writes []*Write) (won []bool, now machine.Instant, err error) {
-	history, err := s.historySection(writes)
+	lines := lineBuffers.Get().(*bytes.Buffer)
+	defer lineBuffers.Put(lines)
+	history, err := s.historySection(writes, lines)
 	if err != nil {
 		return nil, 0, err
 	}

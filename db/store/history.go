@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"strings"
 	"sync"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -21,9 +20,7 @@ var lineBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // historySection sends the rows as lines of one text. It is the bulk of a batch,
 // and goes last so that the driver's buffers grow once for it.
-func (s *Store) historySection(writes []*Write) (section, error) {
-	lines := lineBuffers.Get().(*bytes.Buffer)
-	defer lineBuffers.Put(lines)
+func (s *Store) historySection(writes []*Write, lines *bytes.Buffer) (section, error) {
 	lines.Reset()
 	encoder, size := json.NewEncoder(lines), len(writes)
 	sagas, revisions, outputs := make([]pgtype.UUID, 0, size), make([]int64, 0, size), make([][]byte, 0, size)
@@ -52,7 +49,7 @@ func (s *Store) historySection(writes []*Write) (section, error) {
 		SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::bytea[], string_to_array($4::text COLLATE "C", E'\n'))
 			AS x (saga, revision, output, change)
 		WHERE ` + ifWon + `
-	)`, []any{sagas, revisions, outputs, strings.TrimSuffix(lines.String(), "\n")}}, nil
+	)`, []any{sagas, revisions, outputs, bytes.TrimSuffix(lines.Bytes(), []byte("\n"))}}, nil
 }
 
 // supersededSection deletes the snapshots that new ones replace.

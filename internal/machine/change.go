@@ -1,6 +1,8 @@
 package machine
 
 import (
+	"slices"
+
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs/jobtype"
@@ -71,6 +73,7 @@ type Audit struct {
 func (s *State) Pending() bool { return len(s.draft.rows) > 0 }
 
 // Seal returns what was applied since the last commit, which must be something.
+// The next Seal reuses the rows' records, so encode them first.
 // It asks assign for each new job's ID, which may be that of the job it replaces.
 func (s *State) Seal(assign func(Job) int64) *Change {
 	d := &s.draft
@@ -83,6 +86,7 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 		// From here on nothing is derived from the plan.
 		s.edit(s.order[0])
 	}
+	last.Records = slices.Grow(s.sealed[:0], len(d.touched))
 	for _, id := range d.touched {
 		r, old := s.records[id], d.before[id]
 		if old == nil {
@@ -107,6 +111,7 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 		}
 		last.Records = append(last.Records, r.stored())
 	}
+	s.sealed = last.Records
 	if s.head != d.head || s.Revision == 0 {
 		last.Head = new(s.head)
 	}

@@ -48,7 +48,8 @@ type State struct {
 	// that of the last change that bears on the saga as a whole.
 	turned, shifted int64
 
-	draft draft
+	draft  draft
+	sealed []StoredRecord
 }
 
 // New returns a saga at revision 0. Enqueueing stores none of this: it follows

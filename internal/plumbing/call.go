@@ -1,9 +1,12 @@
 package plumbing
 
 import (
+	"context"
 	"encoding/json"
 	"log/slog"
 	"time"
+
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // The values of saga.Op that only the engine asks for. They are stored in histories.
@@ -28,6 +31,10 @@ type Loan struct {
 	// Fetch loads results that Outputs holds as nil.
 	Fetch  func(ids []string) []json.RawMessage
 	Logger *slog.Logger
+	// Scrubber, if set, is for what the handler logs.
+	Scrubber func() *payload.Scrubber
+	// Cancel, if set, ends the call's context, which then needs no child of its own.
+	Cancel context.CancelFunc
 }
 
 // Marks are hidden in a saga.Answer, and refine its outcome.

@@ -163,6 +163,7 @@ func (r *rig) observe(_ context.Context, _ *saga.Plan, _ string, task *machine.T
 		task.Timeout = node.Timeout
 	}
 	ctx, cancel := context.WithTimeout(r.life.Load(), task.Timeout)
+	task.Loan().Cancel = cancel
 	return context.WithValue(ctx, giveUpKey{}, cancel), func(saga.Answer) { cancel() }
 }
 

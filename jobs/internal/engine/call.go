@@ -36,11 +36,12 @@ func (w *worker) perform(l *lane, h *handle, c *claim) machine.Answered {
 // call runs a handler under the step's timeout and the worker's lease.
 func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	task, started := c.task, max(w.Engine.clock.now(), c.at)
-	task.Loan().Logger = slog.New(scrubbing{w.Logger.Handler(), func() *payload.Scrubber {
+	task.Loan().Logger = w.Logger
+	task.Loan().Scrubber = func() *payload.Scrubber {
 		h.outputs.RLock()
 		defer h.outputs.RUnlock()
 		return c.state.ScrubberBy(w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
-	}})
+	}
 	task.Loan().Outputs = func(read func(map[string]json.RawMessage)) {
 		h.outputs.RLock()
 		defer h.outputs.RUnlock()
@@ -50,6 +51,7 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	calls := w.lease.calls()
 	ctx, cancel := context.WithTimeout(calls, task.Timeout)
 	defer cancel()
+	task.Loan().Cancel = cancel
 	ctx = tracing.Context{Parent: c.state.Trace, State: c.state.TraceState, Baggage: c.state.Baggage}.Into(ctx)
 	observed := func(saga.Answer) {}
 	if w.cfg.Observe != nil {

@@ -1,16 +1,19 @@
-package engine
+package payload
 
 import (
 	"context"
 	"log/slog"
-
-	"github.com/oxbow/oxbow/internal/payload"
 )
 
-// scrubbing takes a saga's secrets out of the text that its handlers log.
+// Scrubbed returns logger, taking secrets out of the text that it is given. It asks
+// for the scrubber each time, since a saga's secrets grow.
+func Scrubbed(logger *slog.Logger, scrubber func() *Scrubber) *slog.Logger {
+	return slog.New(scrubbing{logger.Handler(), scrubber})
+}
+
 type scrubbing struct {
 	slog.Handler
-	scrubber func() *payload.Scrubber
+	scrubber func() *Scrubber
 }
 
 func (h scrubbing) Handle(ctx context.Context, record slog.Record) error {
@@ -31,7 +34,7 @@ func (h scrubbing) WithGroup(name string) slog.Handler {
 	return scrubbing{h.Handler.WithGroup(name), h.scrubber}
 }
 
-func allScrubbed(scrubber *payload.Scrubber, attrs []slog.Attr) []slog.Attr {
+func allScrubbed(scrubber *Scrubber, attrs []slog.Attr) []slog.Attr {
 	clean := make([]slog.Attr, len(attrs))
 	for i, attr := range attrs {
 		clean[i] = scrubbed(scrubber, attr)
@@ -40,7 +43,7 @@ func allScrubbed(scrubber *payload.Scrubber, attrs []slog.Attr) []slog.Attr {
 }
 
 // scrubbed leaves a value that holds no secret as it is, for handlers that look at its type.
-func scrubbed(scrubber *payload.Scrubber, attr slog.Attr) slog.Attr {
+func scrubbed(scrubber *Scrubber, attr slog.Attr) slog.Attr {
 	switch attr.Value = attr.Value.Resolve(); attr.Value.Kind() {
 	case slog.KindGroup:
 		attr.Value = slog.GroupValue(allScrubbed(scrubber, attr.Value.Group())...)
