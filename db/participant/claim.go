@@ -179,7 +179,11 @@ func rolledBack(err error) error {
 func (c *claim) commit(ctx context.Context, r record) error {
 	var b pgx.Batch
 	b.Queue(unsealSQL)
-	b.Queue(c.sql.keep, c.cfg.Retention.Microseconds(), c.req.FirstSent)
+	now := time.Now()
+	keeps := c.keptAt.Load() != now.Unix() || c.req.FirstSent.After(now)
+	if keeps {
+		b.Queue(c.sql.keep, c.cfg.Retention.Microseconds(), c.req.FirstSent)
+	}
 	if c.stored.state == absent {
 		b.Queue(c.sql.insert, c.req.Key, r.state, r.reply, r.verdict, c.req.fingerprint(), c.req.keptFrom())
 	} else {
@@ -193,6 +197,9 @@ func (c *claim) commit(ctx context.Context, r record) error {
 		err = durable.Commit(ctx, c.conn.Conn().PgConn())
 	}
 	if err == nil {
+		if keeps {
+			c.keptAt.Store(now.Unix())
+		}
 		return nil
 	}
 	// Above READ COMMITTED the snapshot is older than the lock, so a twin's row

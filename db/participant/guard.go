@@ -57,7 +57,9 @@ type Guard struct {
 	slots   chan struct{}
 	checked atomic.Bool
 	pruning pace
-	redial  durable.Redialer
+	// keptAt is the second in which a commit last noted the guard's retention.
+	keptAt atomic.Int64
+	redial durable.Redialer
 }
 
 // NewGuard returns a guard on pool. It does no I/O, and a mistake in cfg is

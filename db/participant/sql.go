@@ -27,16 +27,18 @@ const (
 	unsealSQL = `CLOSE oxbow_guard`
 )
 
-// keepSQL goes with every write. It takes the retention in microseconds, and the
+// keepSQL goes with a write about once a second. It takes the retention in microseconds, and the
 // time that it counts from.
 const keepSQL = `SELECT {{schema}}.guard_keep($1::bigint * interval '1 microsecond', $2::timestamptz), ` + durable.Insist
 
 const insertSQL = `
 INSERT INTO {{schema}}.processed_requests (key, state, reply, verdict, fingerprint, kept_from)
-VALUES ($1::text, $2::text, $3::bytea, $4::bytea, $5::bytea, greatest(now(), $6::timestamptz))`
+VALUES ($1::text, $2::text, $3::bytea, $4::bytea, $5::bytea, greatest(now(), $6::timestamptz))
+RETURNING ` + durable.Insist
 
 const updateSQL = `
-UPDATE {{schema}}.processed_requests SET state = $2::text, reply = $3::bytea, verdict = $4::bytea WHERE key = $1::text`
+UPDATE {{schema}}.processed_requests SET state = $2::text, reply = $3::bytea, verdict = $4::bytea WHERE key = $1::text
+RETURNING ` + durable.Insist
 
 const fenceSQL = `
 INSERT INTO {{schema}}.fences AS f (key, token, kept_from)

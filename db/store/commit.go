@@ -70,7 +70,8 @@ func (s *Store) Commit(ctx context.Context, owner string, writes []*Write) (won 
 
 	var winners []int32
 	var clock time.Time
-	err = s.brief(ctx, func(batch *pgx.Batch) {
+	// The read that a change was decided on has looked at the copy, and one that fell back fails the compare-and-set.
+	err = s.briefOnAnyCopy(ctx, func(batch *pgx.Batch) {
 		batch.Queue(s.sql(statement), args...).QueryRow(func(row pgx.Row) error { return row.Scan(&winners, &clock) })
 		s.queueUnlock(batch, writes)
 		s.queueNotifications(batch, writes)

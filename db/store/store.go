@@ -75,14 +75,20 @@ const briefSettings = `SELECT set_config('lock_timeout', '100ms', true), set_con
 const RoundTrip = 15 * time.Second
 
 // brief runs the statements that fill queues as one transaction in one round
-// trip, under briefSettings.
+// trip, under briefSettings, once it is known which copy of the database this is.
 func (s *Store) brief(ctx context.Context, fill func(*pgx.Batch)) error {
+	return s.briefOnAnyCopy(ctx, func(batch *pgx.Batch) {
+		batch.Queue(s.sql(noticeCopy), s.witness.args()...)
+		fill(batch)
+	})
+}
+
+func (s *Store) briefOnAnyCopy(ctx context.Context, fill func(*pgx.Batch)) error {
 	ctx, cancel := context.WithTimeout(ctx, RoundTrip)
 	defer cancel()
 	batch := &pgx.Batch{}
 	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
 	batch.Queue(briefSettings + staySynchronous)
-	batch.Queue(s.sql(noticeCopy), s.witness.args()...)
 	fill(batch)
 	batch.Queue("COMMIT")
 	return s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {

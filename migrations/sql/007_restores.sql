@@ -48,7 +48,7 @@ BEGIN
 END
 $$;
 
--- Runs first in each of Oxbow's own transactions, so that none decides anything on
+-- Runs before each read that Oxbow decides by, so that nothing is decided on
 -- a copy that nobody has looked at. A worker says which server it last beat on, and
 -- how many beats it saw there. declared is an operator's word that there was a restore.
 CREATE FUNCTION {{schema}}.notice_copy(saw_server timestamptz, saw_beats bigint, declared text DEFAULT NULL) RETURNS void
