@@ -14,10 +14,6 @@ func (s *Store) Flush(ctx context.Context, conn Conn) error {
 	return s.run(ctx, conn, `SELECT FROM {{schema}}.flush()`)
 }
 
-// staySynchronous follows briefSettings, in case the server's setting has changed since the start.
-const staySynchronous = `,
-	CASE WHEN current_setting('synchronous_commit') = 'off' THEN set_config('synchronous_commit', 'on', true) END`
-
 var errUnreplicated = errors.New("the commit may not have reached the synchronous standby; try again")
 
 // cutShort marks a connection whose wait for the standby was cancelled, which

@@ -19,6 +19,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/oxbow/oxbow/db/internal/durable"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/schema"
@@ -88,7 +89,7 @@ func (s *Store) briefOnAnyCopy(ctx context.Context, fill func(*pgx.Batch)) error
 	defer cancel()
 	batch := &pgx.Batch{}
 	batch.Queue("BEGIN ISOLATION LEVEL READ COMMITTED")
-	batch.Queue(briefSettings + staySynchronous)
+	batch.Queue(briefSettings + ", " + durable.Insist)
 	fill(batch)
 	batch.Queue("COMMIT")
 	return s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/tracing"
+	"github.com/oxbow/oxbow/saga"
+)
+
+// insertion is a checked request.
+type insertion struct {
+	store.NewSaga
+	def *definition
+}
+
+func (e *Engine) checkRequest(ctx context.Context, db *store.Store, conn store.Conn, req saga.Request) (insertion, error) {
+	def, err := e.catalog.find(ctx, db, conn, req.Name, req.Version)
+	if err != nil {
+		return insertion{}, err
+	}
+	in, refusal := def.admit(ctx, req)
+	if refusal == nil {
+		return in, nil
+	}
+	// Another build may just have added the field, or raised the limit.
+	if def, err = e.catalog.latest(ctx, db, conn, req.Name, def.plan.Version); err != nil {
+		return insertion{}, err
+	}
+	return def.admit(ctx, req)
+}
+
+func (def *definition) admit(ctx context.Context, req saga.Request) (insertion, error) {
+	limits := def.limits
+	switch {
+	case len(req.Ref) > limits.Ref:
+		return insertion{}, fmt.Errorf("%w: the ref is %d bytes and Limits.Ref is %d; use a shorter one", ErrLimit, len(req.Ref), limits.Ref)
+	case !payload.Printable(req.Ref, limits.Ref):
+		return insertion{}, fmt.Errorf("%w: the ref %q is empty or not printable UTF-8; use something like an order number", machine.ErrInvalid, req.Ref)
+	case req.StartAt.After(time.Now().AddDate(100, 0, 0)):
+		return insertion{}, fmt.Errorf("%w: the start time is more than 100 years away; pass an earlier one", machine.ErrInvalid)
+	case req.StartAt.Before(time.Unix(1, 0)):
+		req.StartAt = time.Time{}
+	}
+	if err := withinSize("input", len(req.Input), limits.Input, "Input"); err != nil {
+		return insertion{}, err
+	}
+	if err := cmp.Or(plan.CheckInput(def.plan.Plan, req), payload.CheckUnmasked(def.plan.Input, req.Input)); err != nil {
+		return insertion{}, fmt.Errorf("%w: the input does not fit saga %q v%d: %w", ErrShape, def.plan.Name, def.plan.Version, err)
+	}
+	req.Version = def.plan.Version
+	return insertion{NewSaga: store.NewSaga{Request: req, Trace: tracing.Of(ctx), By: AuthorOf(ctx)}, def: def}, nil
+}
