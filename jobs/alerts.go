@@ -43,9 +43,11 @@ const (
 var alertKinds = []AlertKind{AlertStuck, AlertOverdue, AlertContradicted, AlertRestored, AlertUnserved}
 
 // Alert is something that a person should know. It holds no input, output or ref.
+// Its fields are those of [jobtype.Alert].
 type Alert = jobtype.Alert
 
 // AlertFilter picks alerts. The zero value picks the first 100 that are open.
+// Its fields are those of [jobtype.AlertFilter].
 type AlertFilter = jobtype.AlertFilter
 
 // Alerts lists alerts, oldest first. Each saga's are listed by themselves, even
@@ -81,6 +83,9 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) error {
 	db, act, err := c.acting(ctx, reason)
 	if err != nil {
+		return err
+	}
+	if act.Reason, err = c.redactAcknowledgement(ctx, db, id, act.Reason); err != nil {
 		return err
 	}
 	switch kind, err := db.AcknowledgeAlert(ctx, id, act); {

@@ -12,10 +12,12 @@ import (
 )
 
 // AuditFilter picks the entries that match every field that is set.
+// Its fields are those of [jobtype.AuditFilter].
 type AuditFilter = jobtype.AuditFilter
 
 // AuditEntry says which Actor took which Action At what time, Via what interface,
 // on which SagaID and Subject, and for what Reason.
+// Its fields are those of [jobtype.AuditEntry].
 type AuditEntry = jobtype.AuditEntry
 
 // Audit lists who did what and why, newest first.

@@ -20,6 +20,7 @@ import (
 
 // Bulk is one Action on many sagas. Its State is one of the four below, and its
 // Total is the sum of Done, Stale, NeedsForce, Refused and Remaining.
+// Its fields are those of [jobtype.Bulk].
 type Bulk = jobtype.Bulk
 
 // The states of a [Bulk].
@@ -32,6 +33,7 @@ const (
 
 // BulkItem is what became of one saga: its Result is one of [BulkResults], and
 // its Message says why.
+// Its fields are those of [jobtype.BulkItem].
 type BulkItem = jobtype.BulkItem
 
 // BulkResults lists what can become of a saga in a bulk action. One that has
@@ -71,18 +73,19 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 	if err != nil {
 		return nil, err
 	}
+	var shape *payload.Shape
 	switch action, forced := machine.ActionNamed(draft.Action); {
 	case draft.Total == 0:
 		err = fmt.Errorf("%w: the preview holds no sagas; change the filter and preview again", ErrInvalid)
 	case action.TakesOutput:
-		err = c.checkBulkOutput(ctx, db, draft, start)
+		shape, err = c.checkBulkOutput(ctx, db, draft, start)
 	default:
 		err = action.Check(forced, start.Output)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if act.Reason, err = c.redactBulkReason(ctx, db, id, payload.Redact(act.Reason, payload.ByName.Secrets(start.Output)...)); err != nil {
+	if act.Reason, err = c.redactBulkReason(ctx, db, id, payload.Redact(act.Reason, shape.Secrets(start.Output)...)); err != nil {
 		return nil, err
 	}
 	started, err := db.StartBulk(ctx, act, id, rate, start.Output)
@@ -95,12 +98,12 @@ func (c *Client) StartBulk(ctx context.Context, id int64, start BulkStart) (*Bul
 	return c.Bulk(ctx, id)
 }
 
-// checkBulkOutput refuses at the door what would be refused for every saga.
-func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, draft *Bulk, start BulkStart) error {
+// checkBulkOutput refuses at the door what would be refused for every saga, and returns the output's shape.
+func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, draft *Bulk, start BulkStart) (*payload.Shape, error) {
 	id, output := draft.ID, start.Output
 	items, err := db.BulkItems(ctx, id, "", "", bulkChecked)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	sagas := make([]Seen, len(items))
 	for i, item := range items {
@@ -109,32 +112,36 @@ func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, draft *Bu
 	preview, err := c.foresee(ctx, draft.Action, sagas)
 	switch {
 	case err != nil:
-		return err
+		return nil, err
 	case len(output) == 0 && preview.NeedsOutput:
-		return fmt.Errorf("%w: marking these done needs the step's output, as JSON", ErrInvalid)
+		return nil, fmt.Errorf("%w: marking these done needs the step's output, as JSON", ErrInvalid)
 	case len(output) == 0:
-		return nil
+		return nil, nil
 	}
 	if limit := cmp.Or(preview.maxOutput, c.engine.Config().Limits.Output); len(output) > limit {
-		return fmt.Errorf("%w: the output is %d bytes and Limits.Output is %d", ErrLimit, len(output), limit)
+		return nil, fmt.Errorf("%w: the output is %d bytes and Limits.Output is %d", ErrLimit, len(output), limit)
 	}
 	steps, err := db.BulkSteps(ctx, id)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if len(steps) > 1 {
-		return fmt.Errorf("%w: one output cannot stand for both %s; take one step at a time", ErrInvalid, strings.Join(steps, " and "))
+		return nil, fmt.Errorf("%w: one output cannot stand for both %s; take one step at a time", ErrInvalid, strings.Join(steps, " and "))
 	}
-	if err := cmp.Or(preview.Output.Check(output), payload.CheckUnmasked(plumbing.Unseal(preview.Output), output)); err != nil {
-		return fmt.Errorf("%w: the output does not fit the step: %w", ErrShape, err)
+	shape := plumbing.Unseal(preview.Output)
+	if err := cmp.Or(shape.Check(output), payload.CheckUnmasked(shape, output)); err != nil {
+		return nil, fmt.Errorf("%w: the output does not fit the step: %w", ErrShape, err)
 	}
-	return engine.CheckFilled(plumbing.Unseal(preview.Output), output, start.AllowEmpty)
+	return shape, engine.CheckFilled(shape, output, start.AllowEmpty)
 }
 
 // StopBulk lets a bulk action take no more sagas. Those of the last tenth of a
 // second may still be acted on. One that is not running is left as it is.
 func (c *Client) StopBulk(ctx context.Context, id int64, reason string) (*Bulk, error) {
 	db, act, err := c.acting(ctx, reason)
+	if err == nil {
+		act.Reason, err = c.redactBulkReason(ctx, db, id, act.Reason)
+	}
 	if err == nil {
 		err = db.StopBulk(ctx, act, id)
 	}

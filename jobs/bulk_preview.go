@@ -44,6 +44,7 @@ func BulkActions() []BulkAction {
 }
 
 // Seen is a saga's ID with the Revision that an operator saw.
+// Its fields are those of [jobtype.Seen].
 type Seen = jobtype.Seen
 
 // BulkRequest chooses sagas in one of two ways.

@@ -14,6 +14,7 @@ import (
 type Config = jobconfig.Config
 
 // Limits bound what a saga may hold. Past one, the error is [ErrLimit] and names it.
+// Its fields are those of [jobtype.Limits].
 type Limits = jobtype.Limits
 
 // engineConfig joins the engine and the parts that run beside it.

@@ -75,6 +75,7 @@ func (c *Client) census(ctx context.Context, db *store.Store) ([]Definition, []s
 
 // Worker is a started client: its ID and Host, what it Serves, how many steps it
 // is Running, and whether it is Alive.
+// Its fields are those of [jobtype.Worker].
 type Worker = jobtype.Worker
 
 // Workers lists the started clients of all processes, oldest first.

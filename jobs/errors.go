@@ -37,4 +37,5 @@ var (
 
 // RequestError is how EnqueueMany refuses. Its Index says which request, from 0,
 // and its Err says why.
+// Its fields are those of [jobtype.RequestError].
 type RequestError = jobtype.RequestError

@@ -13,6 +13,7 @@ import (
 )
 
 // Filter picks the sagas that match every field that is set.
+// Its fields are those of [jobtype.Filter].
 type Filter = jobtype.Filter
 
 // Statuses lists every status, the unfinished ones first.
@@ -23,6 +24,7 @@ func AlertKinds() []AlertKind { return append(slices.Clone(alertKinds), AlertOut
 
 // Summary is a saga in one line: its ID, Name, Version, Ref, Status and Revision,
 // the Step that it has been at Since, and the Code and Message of its cause.
+// Its fields are those of [jobtype.Summary].
 type Summary = jobtype.Summary
 
 // List returns the sagas that match, newest first.

@@ -11,6 +11,7 @@ import (
 
 // LockEntry is one saga's place in the line for a Key. Its State is "held",
 // "waiting" or "expired".
+// Its fields are those of [jobtype.LockEntry].
 type LockEntry = jobtype.LockEntry
 
 // Locks lists the keys that start with prefix, each with its holder and then

@@ -69,3 +69,12 @@ func (c *Client) redactBulkReason(ctx context.Context, db *store.Store, id int64
 		return ids, err
 	})
 }
+
+func (c *Client) redactAcknowledgement(ctx context.Context, db *store.Store, alertID int64, reason string) (string, error) {
+	found, err := db.Alerts(ctx, AlertFilter{After: alertID - 1, Limit: 1, Cleared: true})
+	if err != nil {
+		return "", err
+	}
+	err = redactRows(ctx, c, found, func(a *Alert) (string, *string) { return a.SagaID, &reason })
+	return reason, err
+}

@@ -81,7 +81,7 @@ type Resolution struct {
 }
 
 // Resolve carries out a decision and returns the saga as it then stands. It is
-// [ErrStale] if the saga has changed since Revision.
+// [ErrStale] if that step or the saga's direction has changed since Revision.
 func (c *Client) Resolve(ctx context.Context, id string, r Resolution) (*saga.Run, error) {
 	return c.engine.Resolve(ctx, id, machine.Resolved{
 		Action: r.Action, Step: r.Step, Revision: r.Revision, Reason: r.Reason, Output: r.Output, Force: r.Force,

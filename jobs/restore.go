@@ -8,6 +8,7 @@ import (
 )
 
 // Restore is a time when Oxbow woke on a copy of the database that may have lost writes.
+// Its fields are those of [jobtype.Restore].
 type Restore = jobtype.Restore
 
 // Restore returns the latest restore that still needs attention, or nil. One does

@@ -20,6 +20,7 @@ import (
 )
 
 // ServiceConfig sets the limits and the breaker of one service.
+// Its fields are those of [jobconfig.ServiceConfig].
 type ServiceConfig = jobconfig.ServiceConfig
 
 // ServiceState says whether a service's calls go.

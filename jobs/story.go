@@ -26,6 +26,7 @@ type Story struct {
 
 // Choice is a legal [Action] on a Step, with its Effect in plain words, and
 // whether it NeedsOutput or NeedsForce.
+// Its fields are those of [jobtype.Choice].
 type Choice = jobtype.Choice
 
 // Event is one line of a saga's history.

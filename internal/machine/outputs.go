@@ -48,7 +48,7 @@ func (s *State) isUnloaded(id address.Step) bool {
 func (s *State) Fill(ref OutputRef, value json.RawMessage) {
 	if value == nil {
 		s.Damage(fmt.Sprintf("the result of %s is missing from revision %d", ref.Step, ref.Revision))
-		value = json.RawMessage("null")
+		return // it stays nil, which no handler can decode
 	}
 	s.keepOutput(ref.Step, value)
 }
@@ -86,13 +86,17 @@ func (s *State) Needs(event Event) []OutputRef {
 }
 
 // TasksNeed returns the results that the steps under way are given: the list that
-// each is an item of, and its own result if it is being undone.
+// each is an item of, and its own result if it is being undone. A call with no attempt
+// to spare gets them all, since waiting for one could use it up.
 func (s *State) TasksNeed() []OutputRef {
 	if s.unloaded == 0 {
 		return nil
 	}
 	var steps []address.Step
 	for _, r := range s.active {
+		if r.sends() && s.onceOnly(r) {
+			return s.AllUnloaded()
+		}
 		if steps = append(steps, r.ID); s.node(r).Fans > 0 {
 			steps = append(steps, fanOutAround(s.node(r)).On(r.ID.Path()))
 		}

@@ -1,6 +1,7 @@
 package payload
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -55,6 +56,34 @@ func (s *Scrubber) add(secret string) {
 // Redact is the function [Redact], with the secrets that s knows and more.
 func (s *Scrubber) Redact(text string, more ...string) string {
 	return Clean(s.scrub(text, more, maxText+1, nil))
+}
+
+// MaskCopies hides each string in data, which is valid JSON, that is one of s's secrets
+// under another name, as the items of a fan-out over a secret list are.
+func (s *Scrubber) MaskCopies(data json.RawMessage) (out json.RawMessage) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	copied, c := 0, cursor{data: data}
+	var visit func()
+	visit = func() {
+		if first := c.peek(); first == '{' || first == '[' {
+			for range c.inside() {
+				visit()
+			}
+		} else if literal := c.take(); first == '"' {
+			if _, secret := s.secrets[unquote(literal)]; secret {
+				out = append(append(out, data[copied:c.at-len(literal)]...), `"`+Hidden+`"`...)
+				copied = c.at
+			}
+		}
+	}
+	if len(data) > 0 {
+		visit()
+	}
+	if out == nil {
+		return data
+	}
+	return append(out, data[copied:]...)
 }
 
 // Hide is Redact for text that is neither cut nor cleaned.

@@ -53,8 +53,16 @@ func maskRun(run *saga.Run, plan *saga.Plan, secrets func() *payload.Scrubber) *
 	if run.Outputs != nil {
 		masked.Outputs = make(map[string]json.RawMessage, len(run.Outputs))
 	}
+	hidden := []byte(payload.Hidden)
+	hasSecrets := bytes.Contains(masked.Input, hidden)
 	for step, output := range run.Outputs {
 		masked.Outputs[step] = maskOutput(plan, step, output)
+		hasSecrets = hasSecrets || bytes.Contains(masked.Outputs[step], hidden)
+	}
+	if hasSecrets {
+		for step, output := range masked.Outputs {
+			masked.Outputs[step] = secrets().MaskCopies(output)
+		}
 	}
 	return &masked
 }
@@ -73,6 +81,9 @@ func maskStory(story *jobs.Story) *jobs.Story {
 			masked.History[i].Output = masked.Run.Outputs[event.Step]
 		} else {
 			masked.History[i].Output = maskOutput(story.Plan, event.Step, event.Output)
+			if len(event.Output) > 0 {
+				masked.History[i].Output = secrets().MaskCopies(masked.History[i].Output)
+			}
 		}
 	}
 	return &masked

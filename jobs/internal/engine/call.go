@@ -38,20 +38,26 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	task, started := c.task, max(w.Engine.clock.now(), c.at)
 	task.Loan().Logger = w.Logger
 	task.Loan().Scrubber = func() *payload.Scrubber {
-		h.outputs.RLock()
-		defer h.outputs.RUnlock()
-		return c.state.ScrubberBy(w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
+		return w.scrubberFor(c, w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
 	}
 	task.Loan().Outputs = func(read func(map[string]json.RawMessage)) {
 		h.outputs.RLock()
 		defer h.outputs.RUnlock()
 		read(c.state.Outputs())
 	}
-	task.Loan().Fetch = func(ids []string) []json.RawMessage { return w.fetchOutputs(h.id, ids) }
 	calls := w.lease.calls()
 	ctx, cancel := context.WithTimeout(calls, task.Timeout)
 	defer cancel()
 	task.Loan().Cancel = cancel
+	deadline, _ := ctx.Deadline()
+	task.Loan().Fetch = func(ids []string) []json.RawMessage {
+		c.fetches.Add(1)
+		values := w.fetchOutputs(h.id, ids)
+		if time.Now().Before(deadline) {
+			c.fetches.Add(-1)
+		}
+		return values
+	}
 	ctx = tracing.Context{Parent: c.state.Trace, State: c.state.TraceState, Baggage: c.state.Baggage}.Into(ctx)
 	observed := func(saga.Answer) {}
 	if w.cfg.Observe != nil {
@@ -71,8 +77,12 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 		}
 	}
 	answered := task.Answer(w.vet(l, c, answer), c.at, started)
-	if calls.Err() != nil && (answer.Outcome == saga.OutcomeUnknown || answer.Outcome == saga.OutcomeNoEffect) {
+	switch {
+	case answer.Outcome != saga.OutcomeUnknown && answer.Outcome != saga.OutcomeNoEffect:
+	case calls.Err() != nil:
 		answered.Interrupted, answered.Message = true, "cut short: "+context.Cause(calls).Error()
+	case c.fetches.Load() > 0:
+		answered.Interrupted, answered.Message = true, "cut short: its time ran out while Oxbow was loading an earlier result"
 	}
 	observed(answered.Answer)
 	w.logCall(l, answered, task)

@@ -21,6 +21,9 @@ type claim struct {
 	heldBy string
 	trial  bool
 
+	// fetches counts the loads of results that have not returned within the call's time.
+	fetches atomic.Int32
+
 	// Set in the saga's turn.
 	wanted    bool
 	task      *machine.Task

@@ -24,15 +24,18 @@ func redacted(answer saga.Answer, scrubber *payload.Scrubber, more ...string) sa
 
 // withoutSecrets is redacted for all that c's handler could read, going by the marks in whole.
 func (w *worker) withoutSecrets(c *claim, answer saga.Answer, whole *plan.Plan) saga.Answer {
-	var scrubber *payload.Scrubber
+	node := cmp.Or(whole.Named(c.task.Step), c.task.Node)
+	return redacted(answer, w.scrubberFor(c, whole), node.Output.Secrets(c.task.Payload)...)
+}
+
+// scrubberFor loads every result first, since a service may echo what an earlier step got from it.
+func (w *worker) scrubberFor(c *claim, whole *plan.Plan) (scrubber *payload.Scrubber) {
 	var loaded bool
 	c.task.Loan().Outputs(func(map[string]json.RawMessage) { scrubber, loaded = c.state.ScrubberBy(whole), c.state.Loaded() }) // for the lock that it holds
 	if !loaded {
-		// A service may echo what an earlier step got from it.
 		w.visit(c.task.SagaID, &request{allOutputs: true, then: func(h *handle) { scrubber = h.state.ScrubberBy(whole) }})
 	}
-	node := cmp.Or(whole.Named(c.task.Step), c.task.Node)
-	return redacted(answer, scrubber, node.Output.Secrets(c.task.Payload)...)
+	return scrubber
 }
 
 // Scrubbers calls use with each of the sagas' scrubbers, which is nil for one that is gone
