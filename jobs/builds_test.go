@@ -278,7 +278,7 @@ func TestARevertedHandlerIsWaitedForAndThenLeftToAPerson(t *testing.T) {
 			added, ending := step.Probe(func(context.Context, saga.Call[order]) (*string, error) { return new("found"), answer() }), saga.Completed
 			if handler == "UndoByKey" {
 				step = step.Retry(saga.Policy{MaxAttempts: 1})
-				added, ending = step.UndoByKey(func(context.Context, saga.Call[order], string) error { return answer() }), saga.Compensated
+				added, ending = step.UndoRetry(saga.Policy{MaxAttempts: 2}).UndoByKey(func(context.Context, saga.Call[order], string) error { return answer() }), saga.Compensated
 			}
 			def := saga.Define("buy", 1, added)
 			newer := ct.Start(t, pool, brisk(def))
