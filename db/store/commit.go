@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"context"
 	"slices"
 	"strconv"
@@ -57,9 +56,7 @@ const ifWon = `(x.saga IN (SELECT id FROM won)) IS TRUE`
 // stands or falls by its own compare-and-set, and won says which stood. Claimed
 // jobs belong to owner.
 func (s *Store) Commit(ctx context.Context, owner string, writes []*Write) (won []bool, now machine.Instant, err error) {
-	lines := lineBuffers.Get().(*bytes.Buffer)
-	defer lineBuffers.Put(lines)
-	history, err := s.historySection(writes, lines)
+	history, err := s.historySection(writes)
 	if err != nil {
 		return nil, 0, err
 	}

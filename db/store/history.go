@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -20,7 +21,9 @@ var lineBuffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // historySection sends the rows as lines of one text. It is the bulk of a batch,
 // and goes last so that the driver's buffers grow once for it.
-func (s *Store) historySection(writes []*Write, lines *bytes.Buffer) (section, error) {
+func (s *Store) historySection(writes []*Write) (section, error) {
+	lines := lineBuffers.Get().(*bytes.Buffer)
+	defer lineBuffers.Put(lines)
 	lines.Reset()
 	encoder, size := json.NewEncoder(lines), len(writes)
 	sagas, revisions, outputs := make([]pgtype.UUID, 0, size), make([]int64, 0, size), make([][]byte, 0, size)
@@ -43,13 +46,14 @@ func (s *Store) historySection(writes []*Write, lines *bytes.Buffer) (section, e
 			sagas, revisions, outputs = append(sagas, w.id), append(revisions, -w.Snapshot.Revision), append(outputs, nil)
 		}
 	}
+	// A string, since pgx takes bytes for bytea where it does not describe the statement.
 	return section{`
 	told AS (
 		INSERT INTO {{schema}}.history (saga_id, revision, output, change)
 		SELECT * FROM unnest($1::uuid[], $2::bigint[], $3::bytea[], string_to_array($4::text COLLATE "C", E'\n'))
 			AS x (saga, revision, output, change)
 		WHERE ` + ifWon + `
-	)`, []any{sagas, revisions, outputs, bytes.TrimSuffix(lines.Bytes(), []byte("\n"))}}, nil
+	)`, []any{sagas, revisions, outputs, strings.TrimSuffix(lines.String(), "\n")}}, nil
 }
 
 // supersededSection deletes the snapshots that new ones replace.
