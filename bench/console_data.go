@@ -47,6 +47,10 @@ var fillStatements = []string{
 
 // fillHistory adds n finished sagas as bulk SQL, with the tables' indexes set aside meanwhile.
 func fillHistory(ctx context.Context, pool *pgxpool.Pool, n int) error {
+	// It leans on one of the indexes, and no saga here has a trace.
+	if _, err := pool.Exec(ctx, "ALTER TABLE oxbow.trace_contexts DROP CONSTRAINT IF EXISTS trace_contexts_saga_id_fkey"); err != nil {
+		return err
+	}
 	type index struct{ Drop, Create, Attach string }
 	rows, _ := pool.Query(ctx, `
 		SELECT CASE WHEN c.oid IS NULL THEN format('DROP INDEX %s', indexrelid::regclass) ELSE format('ALTER TABLE %s DROP CONSTRAINT %I', indrelid::regclass, conname) END,

@@ -120,7 +120,7 @@ func (r *wideRig) rest(def *saga.Definition[parcel], p parcel, count int) ([]*sa
 	r.mended.Store(false)
 	defer r.mended.Store(true)
 	runs, err := r.worker.EnqueueMany(r.ctx, requests)
-	concluding := func(run *saga.Run) bool {
+	resting := func(run *saga.Run) bool {
 		if len(run.Steps) == 0 {
 			return false
 		}
@@ -130,7 +130,7 @@ func (r *wideRig) rest(def *saga.Definition[parcel], p parcel, count int) ([]*sa
 	ctx, cancel := context.WithTimeout(r.ctx, stallLimit)
 	defer cancel()
 	for i := range runs {
-		for err == nil && !concluding(runs[i]) {
+		for err == nil && !resting(runs[i]) {
 			time.Sleep(time.Millisecond)
 			runs[i], err = r.worker.Get(ctx, runs[i].ID)
 		}
@@ -191,7 +191,7 @@ func (r *wideRig) upon(has bool, def *saga.Definition[parcel], input parcel, wan
 }
 
 func (r *wideRig) cancel(w way) (time.Duration, error) {
-	return r.upon(w.cancel != nil, r.awaiting, newParcel(0), nil, func(run *saga.Run) error { return w.cancel(run.ID) })
+	return r.upon(w.cancel != nil, r.awaiting, newParcel(0), nil, w.cancel)
 }
 
 func (r *wideRig) resolve(w way) (time.Duration, error) {

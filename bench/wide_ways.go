@@ -22,7 +22,7 @@ type way struct {
 	enqueue     func(saga.Request) (id string, err error)
 	enqueueMany func([]saga.Request) error
 	show        func(id string) ([]byte, error)
-	cancel      func(id string) error
+	cancel      func(run *saga.Run) error
 	signal      func(id, name string, payload json.RawMessage) error
 	settle      func(key string, output json.RawMessage) error
 	retry       func(run *saga.Run) error
@@ -61,7 +61,7 @@ func goWay(ctx context.Context, name string, c *jobs.Client) way {
 			}
 			return []byte(run.Ref), nil
 		},
-		cancel: func(id string) error { return only(c.Cancel(ctx, id, reason)) },
+		cancel: func(run *saga.Run) error { return only(c.Cancel(ctx, run.ID, reason)) },
 		signal: func(id, name string, payload json.RawMessage) error { return c.Signal(ctx, id, name, payload) },
 		settle: func(key string, output json.RawMessage) error { return c.Settle(ctx, key, output, nil) },
 		retry: func(run *saga.Run) error {
@@ -150,7 +150,7 @@ func apiWay(ctx context.Context, d *doors) way {
 			return idOf(decoded[saga.Run](d.post(ctx, "/sagas", object{"name": req.Name, "ref": req.Ref, "input": req.Input})))
 		},
 		show:   func(id string) ([]byte, error) { return d.page(ctx, apiBase+"/sagas/"+id) },
-		cancel: func(id string) error { return post("/sagas/"+id+"/cancel", object{"reason": reason}) },
+		cancel: func(run *saga.Run) error { return post("/sagas/"+run.ID+"/cancel", object{"reason": reason}) },
 		signal: func(id, name string, payload json.RawMessage) error {
 			return post("/sagas/"+id+"/signal", object{"name": name, "payload": payload})
 		},
@@ -177,9 +177,11 @@ func dashboardWay(ctx context.Context, d *doors) way {
 		return only(d.form(ctx, "/sagas/"+id, append(fields, "saga", id)...))
 	}
 	return way{
-		name:   "dashboard",
-		show:   func(id string) ([]byte, error) { return d.page(ctx, "/sagas/"+id) },
-		cancel: func(id string) error { return form(id, "do", "resolve", "decision", "cancel") },
+		name: "dashboard",
+		show: func(id string) ([]byte, error) { return d.page(ctx, "/sagas/"+id) },
+		cancel: func(run *saga.Run) error {
+			return form(run.ID, "do", "resolve", "decision", "cancel", "revision", strconv.FormatInt(run.Revision, 10))
+		},
 		signal: func(id, name string, payload json.RawMessage) error {
 			return form(id, "do", "signal", "step", name, "json", string(payload))
 		},
@@ -211,7 +213,7 @@ func commandWay(ctx context.Context, d *doors) way {
 			return do(file, "enqueue", reqs[0].Name, "--file=-")
 		},
 		show:   func(id string) ([]byte, error) { return d.command(ctx, nil, "show", id) },
-		cancel: func(id string) error { return do(nil, "cancel", id, "-m", reason) },
+		cancel: func(run *saga.Run) error { return do(nil, "cancel", run.ID, "-m", reason) },
 		signal: func(id, name string, payload json.RawMessage) error { return do(payload, "signal", id, name, "-") },
 		settle: func(key string, output json.RawMessage) error { return do(output, "settle", key, "done", "--output=-") },
 		retry: func(run *saga.Run) error {
