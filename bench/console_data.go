@@ -48,7 +48,7 @@ var fillStatements = []string{
 // fillHistory adds n finished sagas as bulk SQL, with the tables' indexes set aside meanwhile.
 func fillHistory(ctx context.Context, pool *pgxpool.Pool, n int) error {
 	// It leans on one of the indexes, and no saga here has a trace.
-	if _, err := pool.Exec(ctx, "ALTER TABLE oxbow.trace_contexts DROP CONSTRAINT IF EXISTS trace_contexts_saga_id_fkey"); err != nil {
+	if _, err := pool.Exec(ctx, "ALTER TABLE IF EXISTS oxbow.trace_contexts DROP CONSTRAINT IF EXISTS trace_contexts_saga_id_fkey"); err != nil {
 		return err
 	}
 	type index struct{ Drop, Create, Attach string }
