@@ -115,14 +115,18 @@ func (s *Store) Served(ctx context.Context, queue string, ttl time.Duration) (bo
 	return len(found) > 0, err
 }
 
+// markServed dates the definitions whose queues are among those of a table of workers.
+func markServed(workers string) string {
+	return `
+		UPDATE {{schema}}.definitions SET served_at = now() WHERE (name, version) IN (
+			SELECT name, version FROM {{schema}}.definitions WHERE queue IN (SELECT unnest(queues) FROM ` + workers + `)
+			FOR UPDATE SKIP LOCKED)`
+}
+
 // WatchUnserved raises an alert for each version that has live sagas and has
 // had no worker for grace, or none that can read them, and clears those that no longer apply.
 func (s *Store) WatchUnserved(ctx context.Context, grace time.Duration) error {
-	err := s.run(ctx, s.Direct(), `
-		UPDATE {{schema}}.definitions SET served_at = now() WHERE (name, version) IN (
-			SELECT name, version FROM {{schema}}.definitions WHERE queue IN (SELECT unnest(queues) FROM {{schema}}.workers)
-			FOR UPDATE SKIP LOCKED)`)
-	if err != nil {
+	if err := s.run(ctx, s.Direct(), markServed("{{schema}}.workers")); err != nil {
 		return err
 	}
 	return s.run(ctx, s.Direct(), `

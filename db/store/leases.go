@@ -47,9 +47,12 @@ func (s *Store) ExpireLeases(ctx context.Context, ttl time.Duration) ([]string, 
 		RETURNING id`, ttl)
 }
 
-// CloseLease ends a lease, so that peers need not wait for it to expire.
+// CloseLease ends a lease, so that peers need not wait for it to expire. It dates
+// the worker's definitions, or which was served last would depend on when a sweep ran.
 func (s *Store) CloseLease(ctx context.Context, worker string) error {
-	return s.run(ctx, s.Direct(), `DELETE FROM {{schema}}.workers WHERE id = $1`, worker)
+	return s.run(ctx, s.Direct(), `
+		WITH closed AS (DELETE FROM {{schema}}.workers WHERE id = $1 RETURNING queues)
+		`+markServed("closed"), worker)
 }
 
 // dutyTaken is false of a time so far ahead that the clock must have stepped back.
