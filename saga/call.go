@@ -22,7 +22,7 @@ type Call[In any] struct {
 	// FirstSent is when the action was first sent, by the database's clock. An
 	// undo carries the time of its action.
 	FirstSent time.Time
-	// Index holds the item's position in each fan-out around the step.
+	// Index holds the item or round of each fan-out, Repeat and Again around the step, outermost first.
 	Index []int
 	// Locks are the saga's locks, if its definition takes any.
 	Locks []Lock
@@ -45,6 +45,8 @@ type Ended[In any] struct {
 	Call[In]
 	Status Status
 	Cause  *Cause
+	// Dropped lists the parts that were given up.
+	Dropped []DroppedPart
 }
 
 // Lock is a semantic lock that a saga holds.

@@ -35,13 +35,13 @@ const nameRule = "use 1 to 100 letters, digits, _ and -"
 type compiler struct {
 	plan     Plan
 	handlers map[string]handler
-	fans     []string // the fan-outs around the node being compiled
+	levels   []level // around the node being compiled
 	mistakes []error
 }
 
 type handler struct {
-	fans []string
-	run  func(context.Context, *scope) Answer
+	levels []level
+	run    func(context.Context, *scope) Answer
 }
 
 // Plan returns a copy of the definition as data, or every mistake in it.
@@ -69,14 +69,7 @@ func (d *Definition[In]) compile() *compiler {
 	c.checkOrder()
 
 	if d.finally != nil {
-		c.require(*d.finally != nil, "", "has a nil Finally; pass a function")
-		c.plan.Finally = new(withDefaults(PlanNode{Kind: KindRetriable, Name: FinallyStep}))
-		c.handlers[FinallyStep] = handler{run: func(ctx context.Context, s *scope) Answer {
-			if s.Op == plumbing.OpDecode {
-				return Answer{Outcome: OutcomeDone} // it has no output
-			}
-			return AnswerOf((*d.finally)(ctx, Ended[In]{Call: callOf[In](s), Status: s.Status, Cause: s.Cause}))
-		}}
+		compileFinally(c, d.finally)
 	}
 	if d.lockKeys != nil {
 		c.require(*d.lockKeys != nil && d.lockTTL > 0, "", "has Locks without a time to live or a keys function; pass both")
@@ -86,6 +79,29 @@ func (d *Definition[In]) compile() *compiler {
 		}}
 	}
 	return c
+}
+
+func compileFinally[In any](c *compiler, step *Step[In, struct{}]) {
+	node := step.plan
+	if node.Name != FinallyStep || node.Kind != KindRetriable {
+		c.require(false, node.Name, "is given to EndWith; make that step with saga.Finally")
+		return
+	}
+	if step.do == nil {
+		c.require(false, "", "has a nil Finally; pass a function")
+		return
+	}
+	c.require(!node.When && node.Delay == 0 && !node.NotBefore, node.Name, "runs at once on every ending; remove When, Delay and NotBefore")
+	step.checkOptions(c)
+	c.plan.Finally = new(withDefaults(node))
+	c.handlers[FinallyStep] = handler{run: func(ctx context.Context, s *scope) Answer {
+		if s.Op == plumbing.OpDecode {
+			return Answer{Outcome: OutcomeDone} // it has no output
+		}
+		answer := step.run(ctx, s)
+		answer.Output = nil
+		return answer
+	}}
 }
 
 func compileAll[In any](c *compiler, owner string, nodes []Node[In]) []PlanNode {
@@ -103,6 +119,22 @@ func compileAll[In any](c *compiler, owner string, nodes []Node[In]) []PlanNode 
 
 func (s *Step[In, Out]) compile(c *compiler, _ *In) PlanNode {
 	node := s.plan
+	s.checkOptions(c)
+	node.Output = c.shape(node.Name, "output", reflect.TypeFor[Out]())
+	c.register(node.Name, s.run)
+	for _, r := range s.reminders {
+		for _, step := range compileAll(c, node.Name, []Node[In]{r.step}) {
+			c.require(step.Kind == KindNoUndo && step.Delay == 0 && !step.NotBefore, node.Name, "has a reminder that is not one NoUndo step with no delay of its own; make it so")
+			c.require(r.after > 0 && r.after < node.Within, node.Name, fmt.Sprintf("has a reminder after %v, which is not within its wait; use a positive time below %v", r.after, node.Within))
+			step.After = r.after
+			node.Nodes = append(node.Nodes, step)
+		}
+	}
+	return withDefaults(node)
+}
+
+func (s *Step[In, Out]) checkOptions(c *compiler) {
+	node := s.plan
 	need := func(ok bool, problem string) { c.require(ok, node.Name, problem) }
 	if node.Kind == KindAwait {
 		need(node.Within > 0, "waits no time; give Await a positive duration")
@@ -110,7 +142,15 @@ func (s *Step[In, Out]) compile(c *compiler, _ *In) PlanNode {
 			"is an Await, which calls nothing; remove Deadline, KeyTTL, Retry, Probe and Service")
 	} else {
 		need(s.do != nil, "has no handler; pass one")
+		need(!node.Default && len(s.reminders) == 0, "waits for no signal; remove Default and Remind, or make it an Await")
 	}
+	if node.Default {
+		_, err := payload.Encode(*s.fallback)
+		need(err == nil, fmt.Sprintf("has a Default that cannot be written as JSON: %v", err))
+	}
+	need(!node.ReadOnly || (node.Kind == KindNoUndo || node.Kind == KindRetriable) && !node.Probe,
+		"is ReadOnly, so it has nothing to undo, commit to or probe for; make it NoUndo or Retriable, with no Probe")
+	need(node.NotBefore == (s.notBefore != nil), "has a nil NotBefore; pass a function")
 	if node.Kind == KindCompensatable {
 		need(s.undo != nil, "has no undo; pass one, or make it NoUndo")
 	} else {
@@ -130,9 +170,6 @@ func (s *Step[In, Out]) compile(c *compiler, _ *In) PlanNode {
 		c.duration(node.Name, "Initial", p.Initial)
 		c.duration(node.Name, "Max", p.Max)
 	}
-	node.Output = c.shape(node.Name, "output", reflect.TypeFor[Out]())
-	c.register(node.Name, s.run)
-	return withDefaults(node)
 }
 
 func withDefaults(node PlanNode) PlanNode {
@@ -160,7 +197,13 @@ func (c *compiler) register(name string, run func(context.Context, *scope) Answe
 	c.require(validName.MatchString(name), cmp.Or(name, " "), "has a bad name; "+nameRule)
 	c.require(name != FinallyStep, name, "has the name kept for Finally; rename it")
 	c.require(!taken, name, "appears twice; give each step a name of its own")
-	c.handlers[name] = handler{fans: slices.Clone(c.fans), run: run}
+	c.handlers[name] = handler{levels: slices.Clone(c.levels), run: run}
+}
+
+// enter puts what is compiled next inside l, until leave is called.
+func (c *compiler) enter(l level) (leave func()) {
+	c.levels = append(c.levels, l)
+	return func() { c.levels = c.levels[:len(c.levels)-1] }
 }
 
 func (c *compiler) shape(step, what string, t reflect.Type) *Shape {

@@ -1,6 +1,7 @@
 package saga
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -19,7 +20,7 @@ type Definition[In any] struct {
 	version  int
 	nodes    []Node[In]
 	deadline time.Duration
-	finally  *func(context.Context, Ended[In]) error
+	finally  *Step[In, struct{}]
 	lockTTL  time.Duration
 	lockKeys *func(In) []string
 
@@ -48,9 +49,30 @@ func (d Definition[In]) Deadline(limit time.Duration) *Definition[In] {
 // Finally runs fn as a retriable step called "finally" on every ending, before
 // the saga reports that ending.
 func (d Definition[In]) Finally(fn func(context.Context, Ended[In]) error) *Definition[In] {
-	d.finally = &fn
+	return d.EndWith(Finally(fn))
+}
+
+// EndWith is [Definition.Finally] with a step's options. Make the step with [Finally].
+func (d Definition[In]) EndWith(step *Step[In, struct{}]) *Definition[In] {
+	d.finally = cmp.Or(step, Finally[In](nil))
 	return d.sealed()
 }
+
+// Finally makes the step for [Definition.EndWith]. It takes any option of a
+// [Retriable] step but When, Delay and NotBefore.
+func Finally[In any](fn func(context.Context, Ended[In]) error) *Step[In, struct{}] {
+	step := Retriable[In, struct{}](FinallyStep, nil)
+	if fn != nil {
+		step.do = func(ctx context.Context, c Call[In]) (struct{}, error) {
+			ended := Ended[In]{Call: c, Status: c.scope.Status, Cause: c.scope.Cause, Dropped: c.scope.Dropped}
+			return struct{}{}, fn(ctx, ended)
+		}
+	}
+	return step
+}
+
+// Name returns the name that the saga was given.
+func (d *Definition[In]) Name() string { return d.name }
 
 // Locks takes all of the keys together before the first step, first come first
 // served, and frees them when the saga ends or ttl has passed. Losing them

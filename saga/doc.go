@@ -2,8 +2,9 @@
 // handler's error means.
 //
 // Build steps with [Compensatable], [NoUndo], [Pivot], [Retriable] and [Await],
-// arrange them with [Parallel], [Sequence] and [ForEach], and name the whole
-// with [Define]. Package jobs runs the result.
+// arrange them with [Parallel], [Sequence], [ForEach], [If] and [Repeat], say with
+// [Try] what may be refused, and name the whole with [Define]. A step can be a
+// saga of its own, through [Child]. Package jobs runs the result.
 //
 // A handler that returns nil is done, and one that returns [Fail] had no
 // effect. Every other error leaves the outcome unknown, and the step is sent

@@ -52,8 +52,7 @@ func (f fanOut[In, Item]) compile(c *compiler, _ *In) PlanNode {
 		}
 		return encoded(append([]Item{}, f.items(callOf[In](s))...))
 	})
-	c.fans = append(c.fans, f.name)
-	defer func() { c.fans = c.fans[:len(c.fans)-1] }()
+	defer c.enter(level{name: f.name})()
 	return withDefaults(PlanNode{
 		Kind: KindForEach, Name: f.name, Output: list, Concurrency: defaultConcurrency,
 		Nodes: compileAll(c, f.name, f.nodes),

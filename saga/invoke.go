@@ -26,7 +26,8 @@ type Runnable interface {
 }
 
 // Op names one of a step's functions. Histories also have "items" for a fan-out's
-// list, "accept" for an Await's verdict and "locks" for the lock keys.
+// list, "accept" for an Await's verdict, "locks" for the lock keys, "not_before" for a
+// step's time and "child" for a child's ending. An If and a Repeat decide by OpWhen.
 type Op string
 
 // The functions that a runner can invoke.
@@ -53,9 +54,12 @@ type Invocation struct {
 	Input             json.RawMessage
 	// Payload is the result being undone, or the signal being accepted.
 	Payload json.RawMessage
-	// Status and Cause are the ending that Finally is told.
-	Status Status
-	Cause  *Cause
+	// Status, Cause and Dropped are the ending that Finally is told.
+	Status  Status
+	Cause   *Cause
+	Dropped []DroppedPart
+	// Child is the saga that the call asked for, once that has completed.
+	Child *Run
 
 	loan
 }
@@ -73,6 +77,10 @@ type scope struct {
 	saga     string
 	handlers map[string]handler
 	fault    atomic.Pointer[string]
+	// err is what the handler returned.
+	err       error
+	launch    atomic.Pointer[launch]
+	usedChild atomic.Bool
 }
 
 func (s *scope) loan() *plumbing.Loan { return plumbing.Of(&s.Invocation) }
@@ -107,10 +115,10 @@ func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Ans
 			answered <- answer
 		}()
 		h, ok := s.handlers[s.Step]
-		if !ok {
+		if !ok || h.run == nil {
 			s.abort("saga %q has no step %q", s.saga, s.Step)
 		}
-		answer = h.run(context.WithValue(ctx, scopeKey{}, s), s)
+		answer = s.through(context.WithValue(ctx, scopeKey{}, s), h.run)
 	}()
 	return answered
 }
@@ -120,17 +128,20 @@ func (s *Step[In, Out]) run(ctx context.Context, sc *scope) Answer {
 		decoded[Out](sc, "output", sc.Payload)
 		return Answer{Outcome: OutcomeDone}
 	}
+	if sc.Op == plumbing.OpDefault && s.fallback != nil {
+		return encoded(*s.fallback)
+	}
 	call := callOf[In](sc)
 	switch {
 	case sc.Op == OpDo && s.do != nil:
 		out, err := s.do(ctx, call)
-		if err != nil {
+		if sc.err = err; err != nil {
 			return answerBeside(out, err)
 		}
 		return encoded(out)
 	case sc.Op == OpProbe && s.probe != nil:
 		out, err := s.probe(ctx, call)
-		if err != nil {
+		if sc.err = err; err != nil {
 			return answerBeside(out, err)
 		}
 		if out == nil {
@@ -138,14 +149,15 @@ func (s *Step[In, Out]) run(ctx context.Context, sc *scope) Answer {
 		}
 		return encoded(*out)
 	case sc.Op == OpUndo && s.undo != nil:
-		return AnswerOf(s.undo(ctx, Undo[In, Out]{call, sc.forwardKey(), decoded[Out](sc, "stored output", sc.Payload)}))
+		sc.err = s.undo(ctx, Undo[In, Out]{call, sc.forwardKey(), decoded[Out](sc, "stored output", sc.Payload)})
+		return AnswerOf(sc.err)
 	case sc.Op == OpUndoByKey && s.undoByKey != nil:
-		return AnswerOf(s.undoByKey(ctx, call, sc.forwardKey()))
+		sc.err = s.undoByKey(ctx, call, sc.forwardKey())
+		return AnswerOf(sc.err)
 	case sc.Op == OpWhen && s.when != nil:
-		if !s.when(call) {
-			return Answer{Outcome: OutcomeNothing}
-		}
-		return Answer{Outcome: OutcomeDone}
+		return verdict(s.when(call))
+	case sc.Op == plumbing.OpNotBefore && s.notBefore != nil:
+		return timed(s.notBefore(call))
 	case sc.Op == plumbing.OpAccept && s.plan.Kind == KindAwait:
 		return s.judge(call, sc)
 	}
@@ -156,8 +168,8 @@ func (s *Step[In, Out]) run(ctx context.Context, sc *scope) Answer {
 func (s *Step[In, Out]) judge(call Call[In], sc *scope) Answer {
 	signal := decoded[Out](sc, "signal", sc.Payload)
 	if s.accept != nil {
-		if err := s.accept(call, signal); err != nil {
-			answer := AnswerOf(err)
+		if sc.err = s.accept(call, signal); sc.err != nil {
+			answer := AnswerOf(sc.err)
 			if answer.Outcome != OutcomeFailed {
 				answer.Outcome, answer.Code = OutcomeFailed, CodeRejected
 			}
@@ -165,6 +177,16 @@ func (s *Step[In, Out]) judge(call Call[In], sc *scope) Answer {
 		}
 	}
 	return Answer{Outcome: OutcomeDone, Output: sc.Payload}
+}
+
+// timed is the answer that names a step's time.
+func timed(t time.Time) Answer {
+	if time.Until(t) > longest {
+		return Answer{Outcome: OutcomeBroken, Message: fmt.Sprintf("NotBefore gave %v, which is more than 100 years away", t)}
+	}
+	answer := Answer{Outcome: OutcomeDone}
+	plumbing.Of(&answer).At = t
+	return answer
 }
 
 func callOf[In any](s *scope) Call[In] {

@@ -165,7 +165,9 @@ func readFrom(t *testing.T, at string, index []int, read func(saga.Source) []int
 		saga.ForEach("legs", twice, look("leg"), saga.ForEach("seats", twice, look("seat"), reader("inner")), reader("middle")),
 		saga.ForEach("others", twice, reader("beside")), reader("after"))
 	call := saga.Invocation{Op: saga.OpDo, Step: at, Index: index}
-	plumbing.Of(&call).Outputs = func(read func(map[string]json.RawMessage)) { read(results) }
+	plumbing.Of(&call).Results = func(read func(*plumbing.Results)) {
+		read(&plumbing.Results{Values: results, Counts: map[string]int{"legs": 21, "seats.2": 11, "seats.10": 1, "seats.20": 1}})
+	}
 	return invoke(t, definition, call)
 }
 

@@ -33,6 +33,8 @@ type Answer struct {
 	Message string
 	// Wait is the least time before the next call.
 	Wait time.Duration
+	// Child is the saga that a pending call asks for. Output is then its input.
+	Child Runnable
 
 	marks
 }

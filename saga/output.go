@@ -1,142 +1,132 @@
 package saga
 
 import (
-	"cmp"
 	"encoding/json"
-	"slices"
-	"strings"
+	"iter"
 
-	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // Source holds a saga's results: a [Call], [Undo], [Ended] or [*Run].
 type Source interface {
-	// results returns the outputs of the named step that the holder can see, in
-	// item order, and the call in progress, if any.
-	results(step string) ([]json.RawMessage, *scope)
-	// undone reports whether the named step's effect no longer stands.
-	undone(step string) bool
+	// results returns those of the named step that the holder can see, in order.
+	results(step string, reach reach) []result
+	// dropped returns why the named part was given up.
+	dropped(part string) *Cause
+	sagaInput() json.RawMessage
+	// running returns the call in progress, if any.
+	running() *scope
+}
+
+// reach says which rounds an accessor looks at.
+type reach uint8
+
+const (
+	latestRound   reach = iota // the holder's own, or else the last
+	ownRound                   // the holder's own, or else all
+	everyRound                 // all so far
+	previousRound              // the one before the holder's
+)
+
+type result struct {
+	// index is its item or round.
+	index int
+	value json.RawMessage
+	// undone means that the saga's rollback has undone it.
+	undone bool
 }
 
 // Output returns the step's result. Inside a fan-out that is the result for the
-// same item.
+// same item, in a round that round's, and after the rounds the last one's.
 //
 // In a handler, asking for a result that is not there (the step was skipped,
-// has not run or ran for many items) cancels the call's context, ends the
-// calling goroutine and parks the saga. From a [*Run] it gives the zero value.
-// Use [Step.Lookup] to tell.
+// has not run, was undone by its part or ran for many items) cancels the call's
+// context, ends the calling goroutine and parks the saga. From a [*Run] it gives
+// the zero value. Use [Step.Lookup] to tell.
 func (s *Step[In, Out]) Output(src Source) Out {
-	outputs := s.Outputs(src)
-	if len(outputs) == 1 {
-		return outputs[0]
-	}
-	if _, running := src.results(""); running != nil {
-		running.abort("Output of step %q was asked for, but it has %d results; use Lookup for a step that may be skipped or not run, and Outputs for one that is fanned out", s.plan.Name, len(outputs))
-	}
-	var zero Out
-	return zero
+	out, _ := s.only(src, src.results(s.plan.Name, latestRound))
+	return out
 }
 
 // Lookup is [Step.Output] for a step that may have no result. It reports false if
 // the step was skipped, has not run or has been undone. Undos see every result.
-func (s *Step[In, Out]) Lookup(src Source) (out Out, found bool) {
-	if results, _ := src.results(s.plan.Name); len(results) == 0 || src.undone(s.plan.Name) {
-		return out, false
-	}
-	if _, running := src.results(""); running != nil {
-		return s.Output(src), true
-	}
-	if outputs := s.Outputs(src); len(outputs) == 1 {
-		return outputs[0], true
+func (s *Step[In, Out]) Lookup(src Source) (out Out, found bool) { return s.lookup(src, latestRound) }
+
+// Previous is [Step.Lookup] for the round before the handler's own, such as the
+// page that holds the next cursor. It reports false in the first round, and outside rounds.
+func (s *Step[In, Out]) Previous(src Source) (out Out, found bool) {
+	return s.lookup(src, previousRound)
+}
+
+func (s *Step[In, Out]) lookup(src Source, reach reach) (out Out, found bool) {
+	results := src.results(s.plan.Name, reach)
+	for _, r := range results {
+		if !r.undone {
+			return s.only(src, results)
+		}
 	}
 	return out, false
 }
 
-// Outputs returns the step's results: none if it was skipped or has not run,
-// and one per item, in order, if it was fanned out. A result that does not
-// decode parks the saga or, from a [*Run], is left out.
+func (s *Step[In, Out]) only(src Source, results []result) (out Out, found bool) {
+	if len(results) == 1 {
+		return s.decode(src, results[0])
+	}
+	if running := src.running(); running != nil {
+		running.abort("Output of step %q was asked for, but it has %d results; use Lookup for a step that may be skipped or not run, and Items for one that is fanned out", s.plan.Name, len(results))
+	}
+	return out, false
+}
+
+// Outputs returns the step's results: none if it was skipped or has not run, and
+// one per item or round, in order. An item with no result takes no place, so use
+// [Step.Items] where positions matter. A result that does not decode parks the
+// saga or, from a [*Run], is left out.
 func (s *Step[In, Out]) Outputs(src Source) []Out {
-	found, running := src.results(s.plan.Name)
 	var outputs []Out
-	for _, data := range found {
-		out, err := payload.Decode[Out](data)
-		if err == nil {
+	for _, r := range src.results(s.plan.Name, ownRound) {
+		if out, ok := s.decode(src, r); ok {
 			outputs = append(outputs, out)
-		} else if running != nil {
-			running.abort("the output of step %q does not decode as %T: %v", s.plan.Name, out, err)
 		}
 	}
 	return outputs
 }
 
-func (r *Run) undone(step string) bool {
-	return slices.ContainsFunc(r.Steps, func(s StepRun) bool { return s.Name == step && s.State == StepUndone })
-}
-
-// Only Finally runs after undos and is not one itself.
-func (c Call[In]) undone(step string) bool { return slices.Contains(c.scope.loan().Undone, step) }
-
-func (r *Run) results(step string) ([]json.RawMessage, *scope) {
-	if output, ok := r.Outputs[step]; ok {
-		return []json.RawMessage{output}, nil
-	}
-	return valuesOf(r.Outputs, fannedOut(r.Outputs, step)), nil
-}
-
-func (c Call[In]) results(step string) (found []json.RawMessage, _ *scope) {
-	s := c.scope
-	if s == nil {
-		panic("saga: this Call was built by hand and has no outputs; run the handler with package sagatest")
-	}
-	target, known := s.handlers[step]
-	if !known || s.loan().Outputs == nil {
-		return nil, s
-	}
-	// The caller's indexes apply for as long as both steps are in the same fan-outs.
-	own, shared := s.handlers[s.Step].fans, 0
-	for shared < min(len(own), len(target.fans), len(s.Index)) && own[shared] == target.fans[shared] {
-		shared++
-	}
-	id := string(address.At(step, address.PathOf(s.Index[:shared])))
-	var ids []string
-	s.loan().Outputs(func(outputs map[string]json.RawMessage) {
-		if shared < len(target.fans) {
-			ids = fannedOut(outputs, id)
-		} else if _, ok := outputs[id]; ok {
-			ids = []string{id}
-		}
-		found = valuesOf(outputs, ids)
-	})
-	if s.loan().Fetch != nil && slices.ContainsFunc(found, func(value json.RawMessage) bool { return value == nil }) {
-		found = s.loan().Fetch(ids)
-	}
-	return found, s
-}
-
-func valuesOf(outputs map[string]json.RawMessage, ids []string) []json.RawMessage {
-	values := make([]json.RawMessage, len(ids))
-	for i, id := range ids {
-		values[i] = outputs[id]
-	}
-	return values
-}
-
-// fannedOut returns the IDs of the items under id that have a result, in order.
-func fannedOut(outputs map[string]json.RawMessage, id string) []string {
-	prefix := id + "."
-	var indexes [][]string
-	for other := range outputs {
-		if index, ok := strings.CutPrefix(other, prefix); ok {
-			indexes = append(indexes, strings.Split(index, "."))
+// Items yields the step's results that stand, each with the index of its item or
+// round. In a round those are the earlier rounds' too. Where fan-outs and rounds
+// nest, the index is that of the outermost which src is not inside.
+func (s *Step[In, Out]) Items(src Source) iter.Seq2[int, Out] {
+	return func(yield func(int, Out) bool) {
+		for _, r := range src.results(s.plan.Name, everyRound) {
+			if r.undone {
+				continue
+			}
+			if out, ok := s.decode(src, r); ok && !yield(r.index, out) {
+				return
+			}
 		}
 	}
-	slices.SortFunc(indexes, func(a, b []string) int {
-		return slices.CompareFunc(a, b, func(x, y string) int { return cmp.Or(len(x)-len(y), strings.Compare(x, y)) })
-	})
-	found := make([]string, len(indexes))
-	for i, index := range indexes {
-		found[i] = prefix + strings.Join(index, ".")
+}
+
+func (s *Step[In, Out]) decode(src Source, r result) (out Out, ok bool) {
+	decoded, err := payload.Decode[Out](r.value)
+	if err == nil {
+		return decoded, true
 	}
-	return found
+	if running := src.running(); running != nil {
+		running.abort("the output of step %q does not decode as %T: %v", s.plan.Name, out, err)
+	}
+	return out, false
+}
+
+// InputOf returns the saga's input, also inside [ForEach], where [Call.Input] is the
+// item. If it does not decode as In, that parks the saga or, from a [*Run], gives the zero value.
+func InputOf[In any](src Source) (in In) {
+	if running := src.running(); running != nil {
+		return decoded[In](running, "saga's input", src.sagaInput())
+	}
+	if value, err := payload.Decode[In](src.sagaInput()); err == nil {
+		return value
+	}
+	return in
 }

@@ -18,6 +18,9 @@ const (
 	KindSequence      Kind = "sequence"
 	KindParallel      Kind = "parallel"
 	KindForEach       Kind = "for_each"
+	KindTry           Kind = "try"
+	KindIf            Kind = "if"
+	KindRepeat        Kind = "repeat"
 )
 
 // Plan is a definition as data, with every default filled in. It is stored by
@@ -39,8 +42,11 @@ type PlanNode struct {
 	Kind Kind   `json:"kind"`
 	Name string `json:"name,omitempty"`
 	// ID names a group in a stored plan, as Name does a step.
-	ID    string     `json:"id,omitempty"`
+	ID string `json:"id,omitempty"`
+	// Nodes are a group's members, or an Await's reminders.
 	Nodes []PlanNode `json:"nodes,omitempty"`
+	// Else is the other path of a Try or an If.
+	Else []PlanNode `json:"else,omitempty"`
 	// Output is the shape of a step's result, a signal's payload or a fan-out's list.
 	Output *Shape `json:"output,omitempty"`
 
@@ -56,12 +62,24 @@ type PlanNode struct {
 	When        bool          `json:"when,omitempty"`
 	Service     string        `json:"service,omitempty"`
 	Concurrency int           `json:"concurrency,omitempty"`
+	NotBefore   bool          `json:"not_before,omitempty"`
+	ReadOnly    bool          `json:"read_only,omitempty"`
+	// Default is set for an Await that has one, and After is a reminder's time from the start of its wait.
+	Default bool          `json:"default,omitempty"`
+	After   time.Duration `json:"after,omitempty"`
+
+	// Again holds a Try's wait before each further round, and Limit is the most rounds of a Repeat.
+	Again  []time.Duration `json:"again,omitempty"`
+	Limit  int             `json:"limit,omitempty"`
+	OrFail bool            `json:"or_fail,omitempty"`
+	// AfterPivot marks a Try that is a small saga of its own.
+	AfterPivot bool `json:"after_pivot,omitempty"`
 }
 
 // FinallyStep is the name under which [Definition.Finally] runs.
 const FinallyStep = "finally"
 
-// Steps yields every named node in order: steps, fan-outs and then Finally.
+// Steps yields every named node in order: steps, named groups and then Finally.
 func (p *Plan) Steps() iter.Seq[*PlanNode] {
 	return func(yield func(*PlanNode) bool) {
 		if walk(p.Nodes, yield) && p.Finally != nil {
@@ -82,7 +100,7 @@ func (p *Plan) Step(name string) *PlanNode {
 
 func walk(nodes []PlanNode, yield func(*PlanNode) bool) bool {
 	for i := range nodes {
-		if node := &nodes[i]; node.Name != "" && !yield(node) || !walk(node.Nodes, yield) {
+		if node := &nodes[i]; node.Name != "" && !yield(node) || !walk(node.Nodes, yield) || !walk(node.Else, yield) {
 			return false
 		}
 	}

@@ -45,6 +45,8 @@ const (
 	CodeMarkedNotDone = "marked_not_done" // an operator said that the step had no effect
 	CodeAbandoned     = "abandoned"       // an operator gave the saga up
 	CodeRestored      = "restored"        // it would turn back or repeat a call, but a restore may have lost part of its history
+	CodeOutOfRounds   = "out_of_rounds"   // a Repeat asked for more rounds than its limit
+	CodeContradicted  = "contradicted"    // a round or an Else waits until a contradiction is acknowledged
 	CodeBroken        = "broken"          // a value could not be stored or decoded, or the saga's record is damaged
 )
 
@@ -67,9 +69,15 @@ type Run struct {
 	// Owed lists, for a stuck or abandoned saga, the calls that would make it
 	// whole or undone: "ship", "reserve:undo", "finally".
 	Owed []string `json:"owed,omitempty"`
-	// Undecided lists the further steps that are owed only if a [Step.When] holds.
+	// Undecided lists the further steps that are owed only if a condition holds or a part is dropped.
 	// A fan-out whose list is not known yet stands for its steps.
 	Undecided []string `json:"undecided,omitempty"`
+	// Dropped lists the parts that were given up, or whose latest round was.
+	Dropped []DroppedPart `json:"dropped,omitempty"`
+	// Parent is the key of the call that started this saga, if it is a child.
+	Parent string `json:"parent,omitempty"`
+	// Created is set in what an enqueue returns, if that call made the saga.
+	Created bool `json:"created,omitempty"`
 
 	// RollingBack is set once rollback is decided, and PastPivot once it is
 	// ruled out.
@@ -89,6 +97,15 @@ type Run struct {
 	StartAt   time.Time `json:"start_at"`
 	UpdatedAt time.Time `json:"updated_at"`
 	EndedAt   time.Time `json:"ended_at,omitzero"`
+}
+
+// DroppedPart is a [Try] that was given up.
+type DroppedPart struct {
+	// ID is the part's name, with an index per fan-out and round around it.
+	ID    string `json:"id"`
+	Cause Cause  `json:"cause"`
+	// EarlierRound is set if it lies in a round that another has followed.
+	EarlierRound bool `json:"earlier_round,omitempty"`
 }
 
 // Err is nil only when the saga has completed. Otherwise it is a [*RunError].
@@ -123,7 +140,7 @@ type StepState string
 // The states of a step.
 const (
 	StepRunning StepState = "running" // queued, being called or between attempts
-	StepWaiting StepState = "waiting" // for a signal, a delay or locks
+	StepWaiting StepState = "waiting" // for a signal, a delay, locks, a child or its next round
 	StepStuck   StepState = "stuck"
 	StepDone    StepState = "done"
 	StepFailed  StepState = "failed"  // it had no effect
@@ -132,11 +149,13 @@ const (
 	StepUnknown StepState = "unknown" // left in doubt
 	StepUndoing StepState = "undoing"
 	StepUndone  StepState = "undone"
+	StepDropped StepState = "dropped" // a part that was given up
+	StepStopped StepState = "stopped" // a group that was cut short after some of its steps ran
 )
 
 // StepRun is one step of one saga.
 type StepRun struct {
-	// ID is the step's name, with an index per fan-out around it: "ticket.3".
+	// ID is the step's name, with an index per fan-out and round around it: "ticket.3".
 	ID    string    `json:"id"`
 	Name  string    `json:"name"`
 	State StepState `json:"state"`
@@ -153,4 +172,13 @@ type StepRun struct {
 	Cause *Cause `json:"cause,omitempty"`
 	// Items is the length of a fan-out's list.
 	Items int `json:"items,omitempty"`
+	// Rounds is how many a Repeat, or a Try with Again, has begun.
+	Rounds int `json:"rounds,omitempty"`
+	// EarlierRound is set if the step lies in a round that another has followed.
+	EarlierRound bool `json:"earlier_round,omitempty"`
+	// UndoneByPart is set if a [Try] undid the step, and not the saga's rollback.
+	UndoneByPart bool `json:"undone_by_part,omitempty"`
+	// Child and UndoChild are the IDs of the sagas that its action and its undo started.
+	Child     string `json:"child,omitempty"`
+	UndoChild string `json:"undo_child,omitempty"`
 }

@@ -3,6 +3,7 @@ package saga
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 )
 
@@ -32,6 +33,14 @@ type Step[In, Out any] struct {
 	probe     func(context.Context, Call[In]) (*Out, error)
 	when      func(Call[In]) bool
 	accept    func(Call[In], Out) error
+	notBefore func(Call[In]) time.Time
+	fallback  *Out
+	reminders []reminder[In]
+}
+
+type reminder[In any] struct {
+	after time.Duration
+	step  Node[In]
 }
 
 // Compensatable is a step before the pivot. If the saga rolls back after do has
@@ -99,7 +108,8 @@ func (s Step[In, Out]) UndoByKey(undo func(ctx context.Context, c Call[In], forw
 	return &s
 }
 
-// When skips the step unless cond holds. The first verdict stored is final.
+// When skips the step unless cond holds. The first verdict stored is final. A step
+// with a [Step.Delay] or [Step.NotBefore] is asked both before and after its wait.
 func (s Step[In, Out]) When(cond func(Call[In]) bool) *Step[In, Out] {
 	s.when, s.plan.When = cond, true
 	return &s
@@ -111,3 +121,30 @@ func (s Step[In, Out]) Delay(d time.Duration) *Step[In, Out] { s.plan.Delay = d;
 // Service names what the step calls. Steps that name the same service share its
 // circuit breaker and limits across all workers.
 func (s Step[In, Out]) Service(name string) *Step[In, Out] { s.plan.Service = name; return &s }
+
+// NotBefore waits until the time that at gives, holding no worker. It is asked
+// once, as the step is reached.
+func (s Step[In, Out]) NotBefore(at func(Call[In]) time.Time) *Step[In, Out] {
+	s.notBefore, s.plan.NotBefore = at, true
+	return &s
+}
+
+// ReadOnly says that a [NoUndo] or [Retriable] step changes nothing, as a poll does. It
+// is then never in doubt, and may return [Pending] for longer than any key lasts.
+func (s Step[In, Out]) ReadOnly() *Step[In, Out] { s.plan.ReadOnly = true; return &s }
+
+// Remind runs one [NoUndo] step if an [Await] is still waiting when after has passed
+// since it began. A reminder never holds the saga up, and its failure is only recorded.
+func (s Step[In, Out]) Remind(after time.Duration, step Node[In]) *Step[In, Out] {
+	s.reminders = append(slices.Clip(s.reminders), reminder[In]{after, step})
+	return &s
+}
+
+// Default is stored as an [Await]'s signal if none comes in time, and is judged as any other.
+func (s Step[In, Out]) Default(value Out) *Step[In, Out] {
+	s.fallback, s.plan.Default = &value, true
+	return &s
+}
+
+// Name returns the name that the step was given.
+func (s *Step[In, Out]) Name() string { return s.plan.Name }

@@ -48,13 +48,22 @@ func (s *Store) Signal(ctx context.Context, conn Conn, sagaID, step string) (*Si
 }
 
 // CloseWait ends a wait unless a signal got there first, and returns what is
-// stored either way.
-func (s *Store) CloseWait(ctx context.Context, sagaID, step string) (*Signal, error) {
+// stored either way. A fallback that is not nil is stored as the signal.
+func (s *Store) CloseWait(ctx context.Context, sagaID, step string, fallback []byte) (_ *Signal, err error) {
 	var signal Signal
-	err := s.brief(ctx, func(batch *pgx.Batch) {
+	if fallback != nil {
+		if fallback, err = s.Vault.Seal(fallback, payload.Place{Saga: sagaID, Slot: step}); err != nil {
+			return nil, err
+		}
+		signal.Sender = "the wait's default"
+	}
+	err = s.brief(ctx, func(batch *pgx.Batch) {
 		// A signal in an open transaction blocks this, and the connection is one that all sagas need.
 		batch.Queue(giveWayAtOnce)
-		batch.Queue(s.sql(`INSERT INTO {{schema}}.signals (saga_id, step) VALUES ($1, $2) ON CONFLICT DO NOTHING`), ID(sagaID), step)
+		batch.Queue(s.sql(`
+			INSERT INTO {{schema}}.signals AS g (saga_id, step, payload, sender) VALUES ($1, $2, $3::bytea, $4::text)
+			ON CONFLICT (saga_id, step) DO UPDATE SET payload = excluded.payload, sender = excluded.sender
+			WHERE g.payload IS NULL AND excluded.payload IS NOT NULL`), ID(sagaID), step, fallback, signal.Sender)
 		batch.Queue(s.sql(readSignal), ID(sagaID), step).QueryRow(func(row pgx.Row) error { return row.Scan(&signal.Payload, &signal.Sender) })
 	})
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 // Step is one run of a node: its name, then its [Path], as in "ticket.3".
 type Step string
 
-// Path is a position in each fan-out around a node, outermost first, as in ".3.0".
+// Path is the item or round of each fan-out and rounds around a node, outermost first, as in ".3.0".
 type Path string
 
 // At returns the address of the node called name on path.

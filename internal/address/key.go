@@ -2,6 +2,7 @@ package address
 
 import (
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"strings"
@@ -42,8 +43,7 @@ func UUID(key string) string {
 	if id, err := hex.DecodeString(strings.ReplaceAll(sagaID, "-", "")); err == nil && len(id) == 16 {
 		copy(sum[:8], id)
 	}
-	sum[6], sum[8] = sum[6]&0x0f|0x40, sum[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", sum[:4], sum[4:6], sum[6:8], sum[8:10], sum[10:16])
+	return spell(sum, 4)
 }
 
 // SagaRange returns the bounds of the saga IDs that a UUID, in lower case and
@@ -51,4 +51,25 @@ func UUID(key string) string {
 func SagaRange(uuid string) (first, last string) {
 	half := uuid[:14] + "7" + uuid[15:19]
 	return half + "0000-000000000000", half + "ffff-ffffffffffff"
+}
+
+// ChildID is the ID of the saga that the call with this key starts: the same after a
+// restore, so that the child's keys are too. It is a UUIDv7 dated up to a quarter of a
+// second before its parent. So it counts as unfinished in every restore that the parent
+// does, and siblings differ in the half that [UUID] keeps. The form must never change.
+func ChildID(key string) string {
+	sum := sha256.Sum256([]byte("child " + key))
+	sagaID, _, _ := SplitKey(key)
+	if id, err := hex.DecodeString(strings.ReplaceAll(sagaID, "-", "")); err == nil && len(id) == 16 {
+		half := binary.BigEndian.Uint64(id)
+		ticks := half>>16<<12 | half&0xfff
+		ticks -= min(ticks, 1+binary.BigEndian.Uint64(sum[16:])%(1<<20))
+		binary.BigEndian.PutUint64(sum[:], ticks>>12<<16|ticks&0xfff)
+	}
+	return spell(sum, 7)
+}
+
+func spell(id [sha256.Size]byte, version byte) string {
+	id[6], id[8] = id[6]&0x0f|version<<4, id[8]&0x3f|0x80
+	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])
 }

@@ -65,6 +65,9 @@ func offerRetry(s *State, r *Record, now Instant) offer {
 	if r.held() {
 		return offer{needsForce: true, effect: "Drops the rollback and goes forward, sending each remaining call under its old key. Force this if the services show that the saga went on."}
 	}
+	if r.stranded() {
+		return offer{}
+	}
 	if between := r.calls() && r.Error != "" && r.Due > now; r.Stuck == nil && !between {
 		return offer{}
 	}
@@ -74,6 +77,12 @@ func offerRetry(s *State, r *Record, now Instant) offer {
 		o.effect = "Judges the same signal again. A second one cannot be sent, so to go on with another value, mark the step done."
 	case r.Stage == Listening:
 		o.effect = "Waits for the signal again, for the full time."
+	case r.Stage == Pausing && r.Stuck.Code == saga.CodeContradicted:
+		return offer{whyNot: fmt.Errorf("%w: acknowledge the saga's contradicted alert, and it then %s", ErrInvalid, s.afterPause(r))}
+	case r.Stage == Pausing:
+		o.effect = "Goes on, and " + s.afterPause(r) + ". Check with the services first."
+	case r.Stage == Parenting:
+		o.effect = "Looks at the child's ending again. It starts no second child."
 	case !r.calls():
 		o.effect = "Tries again from where the saga stopped. Fix the cause first."
 	case r.inDoubt() && n.Probe && r.Undo != Undoing:
@@ -86,6 +95,9 @@ func offerRetry(s *State, r *Record, now Instant) offer {
 		o.effect = "The service may have forgotten the call's key and could act a second time. Check with the service before you force it."
 	case r.inDoubt() && s.onceOnly(r):
 		o.effect = "Sends the call again. The step allows one attempt, so the service may act a second time. Check with it first."
+	}
+	if r.Stuck != nil && r.Stuck.Code == saga.CodeRestored && r.calls() && r.Undo != Undoing && !s.scope(s.partOf(r)).PastPivot {
+		o.effect += " First check that no earlier step was undone, and no alternative taken, in the history that the restore lost."
 	}
 	if r.Doubt == Accepted && !o.needsForce {
 		o.needsForce = true
@@ -107,6 +119,7 @@ func refuseRetry(m *move, r *Record) error {
 func retry(m *move, r *Record, e Resolved) {
 	switch {
 	case r.held():
+		m.head.Vouched = m.head.Restore
 		m.endHold()
 		m.resume()
 	case r.ID == plan.ParkedStep:
@@ -118,15 +131,22 @@ func retry(m *move, r *Record, e Resolved) {
 }
 
 func offerMarkDone(s *State, r *Record, _ Instant) offer {
-	if r.Stuck == nil || r.ID == plan.ParkedStep || !r.calls() && r.Stage != Listening {
+	if r.stranded() {
+		return offer{effect: "Records that the part was made good by hand, and goes on without it."}
+	}
+	if r.Stuck == nil || r.ID == plan.ParkedStep || !r.calls() && r.Stage != Listening && r.Stage != Parenting {
 		return offer{}
 	}
 	o := offer{needsOutput: r.Undo != Undoing && r.ID != saga.FinallyStep}
 	switch {
 	case r.Undo == Undoing:
-		o.effect = "Records that the undo took effect, and goes on rolling back."
+		o.effect = "Records that the undo took effect, and " + s.afterUndo(r) + "."
+	case s.turnedBack(s.partOf(r)) && o.needsOutput && !s.head.rollingBack():
+		o.effect = "Records that the call took effect, " + s.afterFailure(r) + "."
 	case s.turnedBack(s.partOf(r)) && o.needsOutput:
 		o.effect = "Records that the call took effect. The saga is rolling back, so it is then undone."
+	case s.node(r).Role == plan.Pivot && s.head.PastPivot:
+		o.effect = "Records that the call took effect, and goes on. After that its part can no longer be undone."
 	case s.node(r).Role == plan.Pivot:
 		o.effect = "Records that the call took effect, and goes on. After that nothing can be undone."
 	default:
@@ -136,7 +156,11 @@ func offerMarkDone(s *State, r *Record, _ Instant) offer {
 }
 
 func markDone(m *move, r *Record, e Resolved) {
-	m.release(r)
+	if m.release(r); m.node(r).Form == plan.Part {
+		m.close(r, Done) // with its cause, so that it still counts as dropped
+		m.leave(m.node(r), r.ID.Path())
+		return
+	}
 	r.Sent = cmp.Or(r.Sent, r.Began, m.Now)
 	m.complete(r, e.Output)
 }
@@ -145,10 +169,10 @@ func offerMarkNotDone(s *State, r *Record, now Instant) (o offer) {
 	switch {
 	case r.held():
 		return offer{effect: "Records that nothing took effect beyond what is shown, and rolls the saga back. Check every remaining step with its service first."}
-	case r.Stuck == nil || r.ID == plan.ParkedStep:
+	case r.Stuck == nil || r.ID == plan.ParkedStep || r.Stage == Parenting && r.Stuck.Code == saga.CodeBroken:
 		return offer{}
 	case s.mayFail(r):
-		o.effect = "Records that the step had no effect, and rolls the saga back."
+		o.effect = "Records that the step had no effect, and " + s.afterFailure(r) + "."
 		if s.restored() && !s.head.rollingBack() {
 			o.effect += " The database was restored, so first check that no later step took effect, in any branch."
 		}

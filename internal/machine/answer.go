@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -24,6 +25,10 @@ func (e Answered) apply(m *move) error {
 			m.called(r, e)
 		} else {
 			m.late(r, e)
+		}
+	case e.Op == plumbing.OpChild:
+		if r.awaitsChild() {
+			m.childAnswered(r, e)
 		}
 	case r.Phase == Active && r.op() == e.Op && r.Stuck == nil:
 		m.decided(r, e)
@@ -75,6 +80,10 @@ func (m *move) called(r *Record, e Answered) {
 		r.Began = cmp.Or(r.Began, e.Started)
 		r.expire(Probed)
 	}
+	if e.Launch != nil {
+		m.launch(r, e)
+		return
+	}
 	r.Error = cmp.Or(e.Message, r.Error)
 	entry := len(m.row.Entries)
 	m.log(e.entry(EntryCall, r.Attempts))
@@ -104,7 +113,7 @@ func (m *move) called(r *Record, e Answered) {
 		if !probe {
 			m.doubt(r, e.Claimed, e.Started)
 		}
-		if !probe && e.Outcome == saga.OutcomePending && (plumbing.Get(e.Answer).Accepted || m.onceOnly(r)) {
+		if r.inDoubt() && !probe && e.Outcome == saga.OutcomePending && (plumbing.Get(e.Answer).Accepted || m.onceOnly(r)) {
 			r.accept(min(max(e.Wait, m.policy(r).Initial), longestWait))
 		}
 		m.tryAgain(r, e)
@@ -133,7 +142,9 @@ func (m *move) refused(r *Record, e Answered, askProbe bool) {
 	case r.Undo == Undoing:
 		r.beSure()
 		m.stick(r, saga.CodeUndoRefused, e.Message)
-	case !m.mayFail(r):
+	case !m.mayFail(r) && m.node(r).Role != plan.Onward && !askProbe:
+		m.strand(r, e.Code, e.Message)
+	case !m.mayFail(r) && m.node(r).Role == plan.Onward:
 		m.dispatched(r)
 		if r.revoke(); !askProbe {
 			r.beSure()
@@ -149,6 +160,10 @@ func (m *move) refused(r *Record, e Answered, askProbe bool) {
 }
 
 func (m *move) foundNothing(r *Record, e Answered) {
+	if r.Doubt == Refused && !m.mayFail(r) {
+		m.strand(r, r.Refusal.Code, r.Refusal.Message)
+		return
+	}
 	if r.Doubt == Refused {
 		m.failUnlessUnsure(r, r.Refusal.Code, r.Refusal.Message)
 		return
@@ -163,6 +178,10 @@ func (m *move) foundNothing(r *Record, e Answered) {
 	m.schedule(r, due)
 }
 
+// leastAsked is the least wait, other than a pending call's, that puts off being overdue.
+// Shorter ones are retries, and those are not progress.
+const leastAsked = time.Minute
+
 // tryAgain follows an answer that settled nothing.
 func (m *move) tryAgain(r *Record, e Answered) {
 	wait := min(max(e.Wait, 0), longestWait)
@@ -176,6 +195,9 @@ func (m *move) tryAgain(r *Record, e Answered) {
 	}
 	if !e.Interrupted && (counts || wait == 0) {
 		wait = max(wait, m.backoff(r))
+	}
+	if e.Outcome == saga.OutcomePending || e.Wait >= leastAsked {
+		r.Asked = m.Now.Add(wait)
 	}
 	m.schedule(r, m.Now.Add(wait))
 }

@@ -54,6 +54,9 @@ func (m *move) halt(cause saga.Cause) jobtype.CancelResult {
 	case haltAwaitsPivot:
 		if m.head.Cancel == nil {
 			m.editScope(nil).Cancel = &cause
+			for _, r := range m.acting() {
+				m.recallChild(r)
+			}
 		}
 		return jobtype.CancelPending
 	case haltWithheld:

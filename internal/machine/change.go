@@ -31,6 +31,9 @@ type Change struct {
 	Audit           []Audit
 	// Reopened names waits that take a signal again after expiring.
 	Reopened []address.Step
+	// Launches are the children to insert. Heard names those whose ending need no longer wake the saga.
+	Launches []Launch
+	Heard    []string
 	// Unlock frees the saga's locks, or its place in line.
 	Unlock bool
 }
@@ -80,11 +83,13 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 	last := &d.rows[len(d.rows)-1]
 	c := &Change{
 		SagaID: s.ID, Plan: s.Plan, From: s.Revision, WasEnded: d.head.EndedAt != 0, Rows: d.rows,
-		Withdrawn: d.withdrawn, Raised: d.alerts, Audit: d.audit, Reopened: d.reopened, Unlock: d.unlock,
+		Withdrawn: d.withdrawn, Raised: d.alerts, Audit: d.audit, Reopened: d.reopened, Unlock: d.unlock, Launches: d.launches,
 	}
 	if s.Revision == 0 {
 		// From here on nothing is derived from the plan.
-		s.edit(s.order[0])
+		for _, id := range s.order[:d.known] {
+			s.edit(id)
+		}
 	}
 	last.Records = slices.Grow(s.sealed[:0], len(d.touched))
 	for _, id := range d.touched {
@@ -108,6 +113,9 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 		}
 		if r.Stuck != nil && old.Stuck != r.Stuck {
 			c.Raised = append(c.Raised, Alert{Kind: jobtype.AlertStuck, Step: r.Stuck.Step, Code: r.Stuck.Code, Message: r.Stuck.Message})
+		}
+		if old.awaitsChild() && (!r.awaitsChild() || r.Undo != old.Undo) {
+			c.Heard = append(c.Heard, s.childID(r, old.Undo == Undoing))
 		}
 		last.Records = append(last.Records, r.stored())
 	}

@@ -53,13 +53,13 @@ func (m *move) markLate() {
 
 func (h *Head) overdue() bool { return h.Late || h.Stalled != 0 }
 
-// lastProgress is when the step that has been due longest became due. Waiting
-// for a signal or a person does not count.
+// lastProgress is when the step that has been due longest became due. Waiting for a
+// signal, a child or a person does not count, nor does a wait that a handler asked for.
 func (s *State) lastProgress() Instant {
 	var since Instant
 	for _, r := range s.active {
-		if r.Stuck == nil && r.Stage != Listening {
-			since = earliest(since, r.Since)
+		if s.attention(r) == working {
+			since = earliest(since, max(r.Since, r.Asked))
 		}
 	}
 	return since

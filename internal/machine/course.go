@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -20,6 +21,8 @@ const (
 	withheld                 // it waits for an operator, as a rollback does
 	exhausted                // its attempts or time are gone
 	rechoosing               // it would choose what the history that a restore lost may have chosen otherwise
+	unvouched                // it would go on where the history that a restore lost may have turned back
+	disputed                 // it would start a round or an Else while a contradiction stands
 	forgotten                // its service may have forgotten the key
 	awaited                  // its service has accepted the call
 )
@@ -28,16 +31,23 @@ const (
 // ask it, so time spent in between cannot get past a deadline or a key's lifetime.
 func (s *State) course(r *Record, now Instant) (course, Stage) {
 	switch {
-	case s.unwanted(r):
+	case s.unwanted(r) || s.node(r).Reminds() && s.remindsOf(r).Expires.reached(now):
 		return dropped, Idle
 	case r.Stage == Overruled:
 		return proceed, Overruled
 	case s.head.Withheld != nil:
 		return withheld, Idle
 	case r.calls():
-		return s.callCourse(r, now)
-	case (r.Stage == Deciding || r.Stage == Listing) && s.unsure() && r.Restore != s.head.Restore:
+		course, stage := s.callCourse(r, now)
+		if course == proceed && stage == Sending && r.Since <= now && s.mayHaveTurned(r) {
+			return unvouched, Idle
+		}
+		return course, stage
+	case r.Since > now && r.Stage != Parenting:
+	case (r.Stage == Deciding || r.Stage == Listing || r.Stage == Pausing) && s.unsure() && r.Restore != s.head.Restore && !s.node(r).Reminds():
 		return rechoosing, Idle
+	case r.Stage == Pausing && r.ID != plan.EndStep && s.contradicted():
+		return disputed, Idle
 	case r.Spent >= s.policy(r).MaxAttempts:
 		return exhausted, Idle
 	}
@@ -74,7 +84,14 @@ func (m *move) schedule(r *Record, due Instant) {
 		m.giveUp(r)
 	case course == rechoosing:
 		r.Restore = m.head.Restore // so that a retry goes through
-		m.stick(r, saga.CodeRestored, "the step would decide its condition or list, but the database was restored and the saga may have decided otherwise already; check the services for the steps that depend on it")
+		m.stick(r, saga.CodeRestored, m.whyNotChoose(r))
+	case course == unvouched:
+		r.Stage = Sending
+		m.stick(r, saga.CodeRestored, "the call would go out, "+mayHaveTurned)
+	case course == disputed:
+		m.stick(r, saga.CodeContradicted, "an answer contradicts what the saga has settled, so it starts no round or Else until that alert is acknowledged")
+	case stage == Pausing && due <= m.Now && !m.alarm().reached(m.Now):
+		m.advance(r)
 	case course == forgotten:
 		m.stick(r, saga.CodeKeyExpired, fmt.Sprintf(
 			"the call is in doubt and was first sent over %v ago, so the service may have forgotten its key", m.node(r).KeyTTL))
@@ -84,6 +101,9 @@ func (m *move) schedule(r *Record, due Instant) {
 		if course == awaited {
 			// It looks again, ever less often, in case a deploy has brought a probe.
 			due = min(m.keyExpires(r), m.Now.Add(max(r.Recheck, m.Now.Sub(r.LastSent))))
+		}
+		if r.Doubt == Accepted {
+			r.Asked = due
 		}
 		if deadline := m.stepDeadline(r); deadline > m.Now {
 			due = min(due, deadline)
@@ -100,6 +120,8 @@ func (m *move) giveUp(r *Record) {
 	}
 	message += ": " + cmp.Or(r.Error, "no answer")
 	switch {
+	case r.HasChild:
+		m.stick(r, saga.CodeBroken, "its child's ending could not be taken: "+r.Error)
 	case !m.mayFail(r) && !r.inDoubt():
 		m.stick(r, code, message)
 	case !m.mayFail(r) || m.needsAnswer(r):

@@ -19,10 +19,10 @@ func describeTask(t *machine.Task) string {
 	sends := t.Op == saga.OpDo || plumbing.IsUndo(t.Op)
 	return words(
 		string(t.Op), t.Key(), when(sends, fmt.Sprintf("#%d", t.Attempt)), when(t.InDoubt, "in doubt"),
-		when(t.Op == saga.OpUndo, "of "+string(t.Payload)), when(len(t.Index) > 0, "item "+string(t.Input)),
+		when(t.Op == saga.OpUndo, "of "+string(t.Payload)), when(t.Node.FanOut != nil, "item "+string(t.Input)),
 		when(t.Timeout != 30*time.Second, "timeout "+t.Timeout.Round(time.Millisecond).String()),
 		when(t.Status != "", "told "+string(t.Status)), when(t.Solo, "alone"), when(t.Op == plumbing.OpAccept && t.Closing, "closing"),
-		when(len(t.Locks) > 0, "with locks"),
+		when(len(t.Locks) > 0, "with locks"), when(t.Closing && t.UseDefault, "by default"), when(t.Look != nil && t.Look.Cancel != "", "cancelling it"),
 	)
 }
 
@@ -33,7 +33,7 @@ func describe(c *machine.Change, jobs []machine.Job, withCalls bool) []string {
 	for _, row := range c.Rows {
 		for _, e := range row.Entries {
 			if withCalls || e.Kind != machine.EntryCall {
-				lines = append(lines, words("log", string(e.Kind), string(e.Step), string(e.Op), string(e.Outcome), e.Code, when(e.Message != "", "("+e.Message+")")))
+				lines = append(lines, words("log", string(e.Kind), string(e.Step), string(e.Op), string(e.Outcome), e.Code, when(e.Message != "" && e.Kind != machine.EntryChild, "("+e.Message+")")))
 			}
 		}
 	}
@@ -57,6 +57,9 @@ func describe(c *machine.Change, jobs []machine.Job, withCalls bool) []string {
 	}
 	for _, step := range c.Reopened {
 		lines = append(lines, "reopen "+string(step))
+	}
+	for _, child := range c.Launches {
+		lines = append(lines, "launch "+child.Name+" for "+child.Key)
 	}
 	if c.Unlock {
 		lines = append(lines, "unlock")

@@ -17,6 +17,7 @@ type draft struct {
 	alerts    []Alert
 	audit     []Audit
 	reopened  []address.Step
+	launches  []Launch
 	unlock    bool
 }
 
@@ -27,6 +28,9 @@ func (s *State) Commit() {
 		if row.OutputOf != "" {
 			s.keepOutput(row.OutputOf, row.Output)
 		}
+	}
+	for _, id := range s.draft.touched {
+		s.publish(s.records[id])
 	}
 	s.snapshotAt = max(s.snapshotAt, s.draft.snapshotAt)
 	s.resetDraft()

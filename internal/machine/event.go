@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -39,6 +40,10 @@ type Answered struct {
 	Actor string
 	// Locks is set when the answer is that the saga's locks were granted.
 	Locks []saga.Lock
+	// Launch is set, with its name, version and input, when the call asks for a child.
+	Launch *Launch
+	// Recalled means that the child which was looked at has been told to cancel.
+	Recalled bool
 }
 
 // Settled is an answer that arrived by another road, such as a webhook.
@@ -129,14 +134,17 @@ type World struct {
 
 // NeedsClaims reports whether Apply decides better with World.Unclaimed filled in.
 func (s *State) NeedsClaims(event Event) bool {
-	if s.behind() || len(s.active) > 1 && s.alarm() != 0 && s.firstRetriableDue() {
+	if s.behind() || len(s.active) > 1 && s.alarm() != 0 && s.firstRetriableDue(nil) {
 		return true // any event may be the one that finds the deadline passed
 	}
 	switch e := event.(type) {
 	case Answered:
 		r := s.records[e.Step]
+		if r != nil && e.Op == plumbing.OpAccept {
+			return len(s.node(r).Children) > 0 && e.definite() // its reminders end
+		}
 		return r != nil && r.Turn != e.Turn && e.Outcome == saga.OutcomeFailed && r.Job > 0
-	case Declined, Announced, Lost, Parked:
+	case Declined, Announced, Lost, Parked, Acknowledged:
 		return false
 	}
 	return len(s.active) > 0

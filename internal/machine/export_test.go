@@ -23,7 +23,7 @@ type Image struct {
 func (s *State) Image() Image {
 	d := &s.draft
 	snap := Image{
-		Revision: s.Revision, Head: s.head, UpdatedAt: s.updatedAt, Outputs: maps.Clone(s.outputs), Known: len(s.records),
+		Revision: s.Revision, Head: s.head, UpdatedAt: s.updatedAt, Outputs: maps.Clone(s.results.Values), Known: len(s.records),
 		Turned: s.turned, Shifted: s.shifted,
 		Drafts: len(d.rows) + len(d.touched) + len(d.withdrawn) + len(d.alerts) + len(d.audit) + len(d.reopened),
 	}

@@ -34,11 +34,11 @@ func (m *move) enter(n *plan.Node, path address.Path) {
 	switch {
 	case n.Form == plan.Sequence:
 		m.enter(n.Children[0], path)
-	case n.Form == plan.Part:
-		part := m.edit(n.On(path))
-		part.Phase = Open
-		m.track(part)
-		m.enter(n.Children[0], path)
+	case n.Form == plan.Part || n.Form == plan.Loop:
+		if n.AfterPivot { // the retriable step that stood for the pivot may have been skipped
+			m.passPivot(m.partAround(n, path))
+		}
+		m.beginRound(m.edit(n.On(path)))
 	case n.Form == plan.Parallel:
 		group := m.edit(n.On(path))
 		group.Phase, group.Members, group.Started = Open, len(n.Children), len(n.Children)
@@ -47,21 +47,47 @@ func (m *move) enter(n *plan.Node, path address.Path) {
 		}
 	case n.Form == plan.FanOut:
 		m.arm(m.activate(n.On(path)), Listing, m.Now)
-	case n.When:
+	case n.When || n.Form == plan.Choice:
 		m.arm(m.activate(n.On(path)), Deciding, m.Now)
 	default:
 		m.ready(m.activate(n.On(path)))
 	}
 }
 
-// ready schedules the action of a step that is going to run.
+// ready takes a step whose condition holds on to its time.
 func (m *move) ready(r *Record) {
+	switch n := m.node(r); {
+	case r.Waited:
+		m.start(r, m.Now)
+	case n.NotBefore:
+		r.Effort = Effort{Since: m.Now}
+		m.arm(r, Timing, m.Now)
+	default:
+		m.delay(r, 0)
+	}
+}
+
+// delay holds a step for its Delay and until notBefore. A condition is asked again afterwards.
+func (m *move) delay(r *Record, notBefore Instant) {
 	n := m.node(r)
-	r.Effort = Effort{Since: m.Now.Add(n.Delay)}
+	if due := max(m.Now.Add(n.Delay), notBefore); n.When && due > m.Now {
+		r.Stage, r.Effort = Deciding, Effort{Since: due, Waited: true, FromTurn: r.Turn}
+		m.schedule(r, due)
+	} else {
+		m.start(r, due)
+	}
+}
+
+// start schedules the action of a step that is going to run.
+func (m *move) start(r *Record, due Instant) {
+	n := m.node(r)
+	r.Effort = Effort{Since: due}
 	if r.Stage = Sending; n.Form == plan.Wait {
 		r.Stage, r.Expires = Listening, r.Since.Add(n.Within)
 	}
-	m.schedule(r, r.Since)
+	if m.schedule(r, r.Since); r.Stage == Listening && r.Stuck == nil {
+		m.setReminders(r)
+	}
 }
 
 // leave goes on from n, which has finished.
@@ -71,15 +97,21 @@ func (m *move) leave(n *plan.Node, path address.Path) {
 	}
 	parent := n.Parent
 	switch {
+	case parent == nil && m.mayBeUndone():
+		m.pause(m.edit(plan.EndStep), m.Now)
 	case parent == nil:
 		m.conclude(saga.Completed)
+	case parent.Form == plan.Wait: // n is a reminder
 	case parent.Form == plan.Sequence && n.Position+1 < len(parent.Children):
 		m.enter(parent.Children[n.Position+1], path)
-	case parent.Form == plan.Sequence:
+	case parent.Form == plan.Sequence || parent.Form == plan.Choice || parent.Form == plan.Part && n.Position > 0:
 		m.leave(parent, path)
 	case parent.Form == plan.Part:
-		m.closePart(m.records[parent.On(path)], Done)
-		m.leave(parent, path)
+		m.finishPart(m.records[parent.On(path)])
+	case parent.Form == plan.Loop:
+		loop := m.records[parent.On(path)]
+		m.reactivate(loop, Deciding, m.Now)
+		m.arm(loop, Deciding, m.Now)
 	default:
 		group := m.edit(parent.On(path))
 		group.Finished++

@@ -21,11 +21,16 @@ type Head struct {
 	Stalled Instant `json:"stalled,omitempty"`
 	// Items counts the items of all fan-outs.
 	Items int `json:"items,omitempty"`
+	// Contradictions, and how many of them are Acknowledged, are counted where they hold up a choice.
+	Contradictions int `json:"contradictions,omitempty"`
+	Acknowledged   int `json:"acknowledged,omitempty"`
 
 	// Restore is the last restore that the saga has heard of. Unsure is the time
 	// from which its history may be incomplete, until an operator says that it is not.
 	Restore int64   `json:"restore,omitempty"`
 	Unsure  Instant `json:"unsure,omitempty"`
+	// Vouched is the last restore after which an operator has said that the saga goes forward.
+	Vouched int64 `json:"vouched,omitempty"`
 	// Withheld is a rollback that waits for that.
 	Withheld *saga.Cause `json:"withheld,omitempty"`
 }

@@ -53,5 +53,10 @@ const (
 	EntryResolved     EntryKind = "resolved"
 	EntryLockLost     EntryKind = "lock_lost"
 	EntryRestored     EntryKind = "restored"
+	EntryRound        EntryKind = "round"         // a part begins again; Attempt counts its rounds from 1
+	EntryElse         EntryKind = "else"          // a part's Else begins, for the cause given
+	EntryDropped      EntryKind = "dropped"       // the saga goes on without a part
+	EntryPartRollback EntryKind = "part_rollback" // Step is the part
+	EntryChild        EntryKind = "child"         // Code is its name, and Message its ID
 	EntryEnded        EntryKind = "ended"
 )

@@ -9,7 +9,7 @@ func (s *State) keyExpired(r *Record, now Instant) bool {
 }
 
 func (s *State) keyExpires(r *Record) Instant {
-	if sent := r.keySent(); sent != never {
+	if sent := r.keySent(); sent != never && !s.node(r).ReadOnly {
 		return sent.Add(s.node(r).KeyTTL)
 	}
 	return never
@@ -29,7 +29,7 @@ func (r *Record) keySent() Instant {
 
 // keyAge is zero for a call that an operator or the step's probe has let through.
 func (s *State) keyAge(r *Record, now Instant) time.Duration {
-	if !r.sends() || r.Permit == Forced || r.Undo != Undoing && s.node(r).Probe {
+	if !r.sends() || s.node(r).ReadOnly || r.Permit == Forced || r.Undo != Undoing && s.node(r).Probe {
 		return 0
 	}
 	return now.Sub(min(r.keySent(), now))

@@ -24,6 +24,8 @@ func (m *move) late(r *Record, e Answered) {
 		if m.matters(r, e) {
 			m.afterwards(r, e, EntryLate)
 		}
+	case r.HasChild:
+		m.note(r, e, EntryLate) // only the child's ending settles it
 	case e.Outcome == saga.OutcomeDone:
 		m.release(r)
 		m.log(e.entry(EntryLate, 0))
@@ -101,7 +103,7 @@ func (m *move) contradiction(r *Record, e Answered, kind EntryKind) string {
 		}
 	case !done:
 		return "it was settled as done, and is now reported refused"
-	case r.ID == saga.FinallyStep || m.node(r).Role == plan.Kept && kind == EntryLate:
+	case r.ID == saga.FinallyStep || (m.node(r).Role == plan.Kept || m.node(r).ReadOnly) && kind == EntryLate:
 		// Finally has no result, and two reads may well differ.
 	case !m.node(r).Output.Equal(m.output(r.ID), e.Output):
 		return "it is reported done again with a different result, so it may have happened twice"
@@ -143,7 +145,9 @@ func (m *move) contradict(r *Record, e Answered, how string) {
 	if e.Message != "" {
 		entry.Message += ": " + e.Message
 	}
-	m.log(entry)
+	if m.log(entry); m.Plan.Chooses {
+		m.head.Contradictions++
+	}
 	m.row.Output = e.Output // kept as evidence; OutputOf stays empty
 	m.draft.alerts = append(m.draft.alerts, Alert{Kind: jobtype.AlertContradicted, Step: string(e.Step), Code: string(e.Outcome), Message: entry.Message})
 }

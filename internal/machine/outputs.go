@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/address"
-	"github.com/oxbow/oxbow/internal/plan"
 )
 
 // OutputRef says which row of history holds a step's result.
@@ -17,7 +16,7 @@ type OutputRef struct {
 
 // Outputs returns the committed results by step ID, with nil for each that has not
 // been loaded. Only Commit, Fold and Fill write to the map.
-func (s *State) Outputs() map[string]json.RawMessage { return s.outputs }
+func (s *State) Outputs() map[string]json.RawMessage { return s.results.Values }
 
 // output returns a step's result, committed or not.
 func (s *State) output(id address.Step) json.RawMessage {
@@ -26,21 +25,21 @@ func (s *State) output(id address.Step) json.RawMessage {
 			return row.Output
 		}
 	}
-	return s.outputs[string(id)]
+	return s.results.Values[string(id)]
 }
 
 func (s *State) keepOutput(id address.Step, value json.RawMessage) {
 	if s.isUnloaded(id) {
 		s.unloaded--
 	}
-	if s.outputs[string(id)] = value; value == nil {
+	if s.results.Values[string(id)] = value; value == nil {
 		s.unloaded++
 	}
 	s.secrets.note(string(id))
 }
 
 func (s *State) isUnloaded(id address.Step) bool {
-	value, known := s.outputs[string(id)]
+	value, known := s.results.Values[string(id)]
 	return known && value == nil
 }
 
@@ -97,17 +96,10 @@ func (s *State) TasksNeed() []OutputRef {
 		if r.sends() && s.onceOnly(r) {
 			return s.AllUnloaded()
 		}
-		if steps = append(steps, r.ID); s.node(r).Fans > 0 {
-			steps = append(steps, fanOutAround(s.node(r)).On(r.ID.Path()))
+		if steps = append(steps, r.ID); s.node(r).FanOut != nil {
+			steps = append(steps, s.node(r).FanOut.On(r.ID.Path()))
 		}
 	}
 	slices.Sort(steps)
 	return s.Unloaded(slices.Compact(steps)...)
-}
-
-func fanOutAround(n *plan.Node) *plan.Node {
-	for n = n.Parent; n.Form != plan.FanOut; {
-		n = n.Parent
-	}
-	return n
 }

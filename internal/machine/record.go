@@ -45,6 +45,9 @@ const (
 	Sending         // the action or, once Undoing, the undo
 	Probing
 	Overruled // marked not done, and waiting out the last attempt
+	Timing    // asking NotBefore
+	Pausing   // before a round or an Else
+	Parenting // waiting for the child that the call started
 )
 
 // unassigned stands for a job's ID until the change is sealed.
@@ -75,6 +78,8 @@ type Record struct {
 	Grant
 	// Scope is a part's own.
 	Scope Scope
+	// Dropped is why a part, or its latest round, was given up.
+	Dropped *saga.Cause
 
 	// revision is when the record last changed, and outputAt the one that holds its result.
 	revision, outputAt int64
@@ -92,6 +97,16 @@ type Effort struct {
 	// Announced before each attempt.
 	Crashes   int
 	Announced bool
+	// Asked is the end of a wait that the handler asked for.
+	Asked Instant
+	// Waited means that the step's delay is behind its condition. FromTurn, where a
+	// record asks the same thing again, is the first turn whose answers count.
+	Waited   bool
+	FromTurn int
+	// HasChild is set once the call has started one, and Recalled once that has been told to cancel.
+	HasChild, Recalled bool
+	// Vouched is the last restore after which an operator was asked whether the call may go out.
+	Vouched int64
 }
 
 // Budget is what an operator's Retry renews.
@@ -113,9 +128,14 @@ type Compensation struct {
 	// ByKey is set when the undo began with the action's result unknown. It stays
 	// so, since one key must not stand for two different calls.
 	ByKey bool
+	// ByPart is set when a part undoes the step, and not the saga.
+	ByPart bool
+	// ActionHadChild keeps the action's HasChild.
+	ActionHadChild bool
 }
 
-// Group counts the branches of a parallel group, or the items of a fan-out.
+// Group counts the branches of a parallel group, or the items of a fan-out. For a part
+// or a loop, Started counts its rounds.
 type Group struct{ Members, Started, Finished int }
 
 // Grant is the saga's locks.
@@ -132,17 +152,20 @@ func (r *Record) sends() bool { return r.Stage == Sending }
 // calls reports whether r is at its action or undo, or asking about it.
 func (r *Record) calls() bool { return r.Stage == Sending || r.Stage == Probing }
 
-// waits reports whether r waits for a signal or for locks.
-func (r *Record) waits() bool { return r.Stage == Listening || r.Stage == Locking }
+// waits reports whether r waits for a signal, for locks or for a child.
+func (r *Record) waits() bool {
+	return r.Stage == Listening || r.Stage == Locking || r.Stage == Parenting
+}
 
 // suspect reports whether the step may be what kills its process.
 func (r *Record) suspect() bool { return r.Crashes >= 2 }
 
 // stageOps names the handler that each stage calls. The names are stored, and
-// two of them stand for no handler.
+// some of them stand for no handler.
 var stageOps = [...]saga.Op{
 	Starting: "start", Locking: plumbing.OpLocks, Deciding: saga.OpWhen, Listing: plumbing.OpItems,
 	Listening: plumbing.OpAccept, Sending: saga.OpDo, Probing: saga.OpProbe, Overruled: "not_done",
+	Timing: plumbing.OpNotBefore, Pausing: "pause", Parenting: plumbing.OpChild,
 }
 
 func (r *Record) op() saga.Op {

@@ -50,7 +50,7 @@ func (m *move) lose(r *Record, e Lost) {
 	// No worker calls before the due time, or calls a suspect unannounced. But the
 	// clock may have stepped back since, so a claim or an earlier reading outweighs it.
 	wasDue := e.Claimed != 0 || r.Due <= max(m.Now, m.updatedAt)
-	mayHaveRun := wasDue && (r.Announced || !r.suspect()) && r.Stage != Starting && r.Stage != Overruled
+	mayHaveRun := wasDue && (r.Announced || !r.suspect()) && r.Stage != Starting && r.Stage != Overruled && r.Stage != Pausing
 	entry := Entry{Kind: EntryLost, Step: r.ID, Op: r.op(), Started: e.Claimed, Message: "its job went missing"}
 	if e.Crashed {
 		entry.Message = "its worker stopped responding"

@@ -55,7 +55,7 @@ func (e Resolved) fits(m *move, action Action, choice jobtype.Choice, r *Record)
 
 // renew gives r a fresh budget and a job due now.
 func (m *move) renew(r *Record, force bool) {
-	r.Stuck, r.Since = nil, m.Now
+	r.Stuck, r.Since, r.Asked = nil, m.Now, 0
 	r.Budget = Budget{}
 	r.stopAwaiting(Accepted)
 	if r.revoke(); force {
@@ -72,7 +72,7 @@ func (m *move) renew(r *Record, force bool) {
 
 // verdictDue is when r's last attempt can no longer be running.
 func (s *State) verdictDue(r *Record) Instant {
-	if !r.inDoubt() {
+	if !r.inDoubt() || r.HasChild {
 		return 0
 	}
 	return r.LastSent.Add(s.node(r).Timeout)

@@ -10,6 +10,7 @@ import (
 // A saga that was unfinished when the database was restored may have gone on in
 // the part of its history that was lost. Until an operator says otherwise, each
 // of its calls is in doubt from the start, and it neither turns back nor chooses.
+// Nor does it build on steps that the lost history may have undone.
 
 // Restore is one that an operator has yet to declare harmless.
 type Restore struct {
@@ -57,7 +58,7 @@ func (reconciled) apply(m *move) error {
 // unassumed reports whether r is a call that may have been sent in the lost
 // history, and is not yet in doubt for that.
 func (s *State) unassumed(r *Record, now Instant) bool {
-	return s.unsure() && r.Restore != s.head.Restore && r.calls() && r.Since <= now
+	return s.unsure() && r.Restore != s.head.Restore && r.calls() && r.Since <= now && !s.node(r).ReadOnly
 }
 
 func (m *move) assume(r *Record) {
@@ -110,6 +111,37 @@ func (m *move) hold() {
 
 const mayHaveGoneOn = "but the database was restored and the saga may have gone further than is shown"
 
+const mayHaveTurned = "but the database was restored, and the lost history may have undone the steps before it or taken another path; check with their services"
+
+// mayHaveTurned reports whether r's action would rest on steps that were undone in
+// the lost history, or stand beside an alternative that was taken there. A service
+// that replays its old success would not tell.
+func (s *State) mayHaveTurned(r *Record) bool {
+	n, part := s.node(r), s.partOf(r)
+	switch {
+	case !s.unsure() || r.Vouched == s.head.Restore || r.Phase != Active || n.ReadOnly || n.Reminds():
+		return false
+	case !s.goesForward(part) || s.scope(part).PastPivot:
+		return false
+	}
+	return part != nil || n.Role == plan.Pivot && s.mayBeUndone()
+}
+
+// mayBeUndone reports whether the lost history may have undone a step that the saga counts on.
+func (s *State) mayBeUndone() bool {
+	return s.unsure() && s.head.Vouched != s.head.Restore && !s.head.PastPivot && s.head.Top != ""
+}
+
+func (s *State) whyNotChoose(r *Record) string {
+	switch {
+	case r.ID == plan.EndStep:
+		return "the saga would complete, " + mayHaveTurned
+	case r.Stage == Pausing:
+		return "the database was restored, so the saga may have gone another way already; check with the services before it " + s.afterPause(r)
+	}
+	return "the step would decide its condition or list, but the database was restored and the saga may have decided otherwise already; check the services for the steps that depend on it"
+}
+
 // held reports whether r is the record that stands for a withheld rollback.
 func (r *Record) held() bool {
 	return r.ID == plan.ParkedStep && r.Stuck != nil && r.Stuck.Code == saga.CodeRestored
@@ -146,7 +178,7 @@ func (m *move) dropStaleHold() {
 
 // balk makes r stuck, and reports true, if giving it up would turn an unsure saga back.
 func (m *move) balk(r *Record, code, message string) bool {
-	if !m.unsure() || m.turnedBack(m.partOf(r)) {
+	if !m.unsure() || m.turnedBack(m.partOf(r)) || m.node(r).Reminds() {
 		return false
 	}
 	m.stick(r, saga.CodeRestored, fmt.Sprintf("the step would fail (%s: %s), %s", code, message, mayHaveGoneOn))

@@ -35,6 +35,9 @@ func TestNoRestoreMakesASagaUndoAroundWhatItHasForgotten(t *testing.T) {
 
 		m.work(d.IntN(8))
 		restore := m.backUp()
+		if m.work(d.IntN(6)); d.oneIn(3) {
+			m.do(machine.Cancelled{Reason: "the restore loses this"})
+		}
 		m.work(d.IntN(30))
 		restore()
 		s.now = s.now.Add(pick(d, 0, time.Minute, 4*time.Hour, 100*time.Hour))
@@ -50,6 +53,7 @@ func TestNoRestoreMakesASagaUndoAroundWhatItHasForgotten(t *testing.T) {
 		for _, in := range s.steps {
 			stands := m.took("s:"+in.id) && m.sent["s:"+in.id+":undo"] == 0 && in.Kind != saga.KindNoUndo
 			require.False(s.t, stands && run.Status == saga.Compensated, "the saga is compensated and %s stands", in.id)
+			require.False(s.t, m.sent["s:"+in.id+":undo"] > 0 && (run.Status == saga.Completed || run.PastPivot), "the saga went on although %s was undone", in.id)
 			require.False(s.t, stands && in.irreversible() && run.RollingBack, "the saga rolls back although %s took effect", in.id)
 		}
 	}

@@ -10,17 +10,18 @@ import (
 
 // mayFail reports whether a definite failure of r rolls its scope back.
 func (s *State) mayFail(r *Record) bool {
-	if r.Undo == Undoing || s.node(r).Role == plan.Onward || s.scope(s.partOf(r)).PastPivot {
-		return false
+	n, part := s.node(r), s.partOf(r)
+	if n.Reminds() {
+		return true // and rolls nothing back
 	}
-	return !s.firstRetriableDue()
+	return r.Undo != Undoing && n.Role != plan.Onward && !s.scope(part).PastPivot && !s.firstRetriableDue(part)
 }
 
-// firstRetriableDue reports whether, in a saga with no pivot, the step that
+// firstRetriableDue reports whether, in a scope with no pivot, the step that
 // takes its place may have been sent by now.
-func (s *State) firstRetriableDue() bool {
-	return s.goesForward(nil) && !s.head.PastPivot && !s.Plan.HasPivot && slices.ContainsFunc(s.active, func(r *Record) bool {
-		return r.sends() && s.node(r).Role == plan.Onward
+func (s *State) firstRetriableDue(part *Record) bool {
+	return s.goesForward(part) && !s.scope(part).PastPivot && slices.ContainsFunc(s.active, func(r *Record) bool {
+		return r.sends() && s.node(r).Role == plan.Onward && s.inside(r, part)
 	})
 }
 
@@ -49,13 +50,19 @@ func (m *move) giveUpAction(r *Record) {
 // needsAnswer reports whether a rollback must first learn what became of r.
 func (s *State) needsAnswer(r *Record) bool {
 	n := s.node(r)
-	return r.inDoubt() && n.Role != plan.Kept && !n.UndoByKey
+	return r.inDoubt() && (n.Role != plan.Kept && !n.UndoByKey || r.HasChild)
 }
 
-// rollBackFor turns back the scope in which r has failed. No part catches a cancel.
+// rollBackFor turns back the scope in which r has failed.
 func (m *move) rollBackFor(r *Record, code, message string) {
-	part := m.partOf(r)
-	m.rollBack(part, saga.Cause{Step: string(r.ID), Code: code, Message: message})
+	if !m.node(r).Reminds() {
+		m.failScope(m.partOf(r), saga.Cause{Step: string(r.ID), Code: code, Message: message})
+	}
+}
+
+// failScope turns a scope back for a failure in it. No part catches a cancel.
+func (m *move) failScope(part *Record, cause saga.Cause) {
+	m.rollBack(part, cause)
 	if m.head.Cancel != nil {
 		m.rollBack(nil, *m.head.Cancel)
 	}
@@ -63,12 +70,14 @@ func (m *move) rollBackFor(r *Record, code, message string) {
 
 // rollBack turns a scope back for good. The first cause stands.
 func (m *move) rollBack(part *Record, cause saga.Cause) {
-	if !m.scope(part).rollingBack() {
-		scope := m.editScope(part)
+	if !m.turnedBack(part) {
+		scope, entry := m.editScope(part), Entry{Kind: EntryRollback, Step: address.Step(cause.Step), Code: cause.Code, Message: cause.Message}
 		if scope.Cause, scope.Cancel = &cause, nil; part == nil {
 			m.head.Deadline = 0
+		} else {
+			part.Dropped, entry.Kind, entry.Step = &cause, EntryPartRollback, part.ID
 		}
-		m.log(Entry{Kind: EntryRollback, Step: address.Step(cause.Step), Code: cause.Code, Message: cause.Message})
+		m.log(entry)
 	}
 	m.recall()
 }
@@ -88,6 +97,8 @@ func (m *move) recall() {
 		if m.unwanted(r) && !m.inFlight(r) {
 			m.seize(r)
 			m.drop(r)
+		} else {
+			m.recallChild(r)
 		}
 	}
 }
@@ -105,26 +116,11 @@ func (m *move) drop(r *Record) {
 // unwind starts the next undo of each scope that is rolling back, once nothing
 // else is under way in it.
 func (m *move) unwind() {
-	if m.head.Ending != "" {
-		return
+	for m.head.Ending == "" && m.unwindParts() {
 	}
-	for _, part := range m.openParts() {
-		switch {
-		case !m.turnedBack(part) || m.busy(part):
-		case !part.Scope.rollingBack():
-			m.closePart(part, Unsent)
-		case !m.undoNext(part):
-			m.closePart(part, Failed)
-			m.leave(m.node(part), part.ID.Path())
-		}
-	}
-	if m.head.rollingBack() && !m.busy(nil) && !m.undoNext(nil) {
+	if m.head.Ending == "" && m.head.rollingBack() && len(m.active) == 0 && !m.undoNext(nil) {
 		m.conclude(saga.Compensated)
 	}
-}
-
-func (s *State) busy(part *Record) bool {
-	return slices.ContainsFunc(s.active, func(r *Record) bool { return s.inside(r, part) })
 }
 
 // undoNext reports false if nothing is left to undo.
@@ -135,7 +131,7 @@ func (m *move) undoNext(part *Record) bool {
 	scope := m.editScope(part)
 	r := m.edit(scope.Top)
 	scope.Top = r.Below
-	r.Undo, r.ByKey = Undoing, r.Phase != Done
+	r.Undo, r.ByKey, r.ByPart, r.ActionHadChild = Undoing, r.Phase != Done, part != nil, r.HasChild
 	r.ActionSent, r.Effort = r.Sent, Effort{Since: m.Now}
 	m.track(r)
 	m.arm(r, Sending, m.Now)

@@ -1,9 +1,7 @@
 package machine
 
 import (
-	"cmp"
 	"iter"
-	"slices"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
@@ -94,21 +92,4 @@ func (s *State) stack(scope *Scope) iter.Seq[*Record] {
 		for r, left := s.records[scope.Top], len(s.records); r != nil && left > 0 && yield(r); r, left = s.records[r.Below], left-1 {
 		}
 	}
-}
-
-// closePart ends a part, and leaves what it has not undone to the scope around it.
-func (m *move) closePart(part *Record, phase Phase) {
-	m.edit(part.ID)
-	if owed := slices.Collect(m.stack(&part.Scope)); len(owed) > 0 && !part.Scope.PastPivot {
-		outer := m.editScope(m.partOf(part))
-		m.edit(owed[len(owed)-1].ID).Below, outer.Top, part.Scope.Top = outer.Top, part.Scope.Top, ""
-	}
-	m.close(part, phase)
-}
-
-// openParts returns the parts under way, innermost first.
-func (s *State) openParts() []*Record {
-	return slices.SortedFunc(slices.Values(s.parts), func(a, b *Record) int {
-		return cmp.Or(s.node(b).Depth-s.node(a).Depth, cmp.Compare(a.ID, b.ID))
-	})
 }

@@ -36,13 +36,13 @@ func (s *State) ScrubberBy(p *plan.Plan) *payload.Scrubber {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.plan != p {
-		x.scrubber, x.plan, x.unread = new(payload.Scrubber), p, slices.Collect(maps.Keys(s.outputs))
+		x.scrubber, x.plan, x.unread = new(payload.Scrubber), p, slices.Collect(maps.Keys(s.results.Values))
 		x.scrubber.Add(p.Input.Secrets(s.Input)...)
 		x.scrubber.Add(payload.BaggageSecrets(s.Baggage)...)
 	}
 	for _, step := range x.unread {
 		if node := p.Node(step); node != nil {
-			x.scrubber.Add(node.Output.Secrets(s.outputs[step])...)
+			x.scrubber.Add(node.Output.Secrets(s.results.Values[step])...)
 		}
 	}
 	x.unread = nil

@@ -21,6 +21,9 @@ func (e Settled) apply(m *move) error {
 	case !m.everSent(r, e.Undo):
 		return fmt.Errorf("%w: no call has been sent under that key; check the key", ErrNotFound)
 	}
+	if r.awaits(e.Undo) && r.HasChild {
+		return fmt.Errorf("%w: that call started the child saga %s, whose ending answers it; settle or resolve the child", ErrInvalid, m.childID(r, e.Undo))
+	}
 	m.watchClock()
 	logged, refusal := len(m.row.Entries), answer.digest(EntrySettled)^crc32.ChecksumIEEE([]byte("said "+e.Message))
 	switch done := e.Outcome == saga.OutcomeDone; {

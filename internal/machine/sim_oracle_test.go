@@ -186,7 +186,7 @@ func (s *sim) checkUndo(c *call, in *instance) {
 	}
 	for _, other := range s.steps {
 		state := s.stepRun(other.id).State
-		s.check(other == in || state != saga.StepRunning && state != saga.StepUndoing && state != saga.StepStuck,
+		s.check(other == in || other.Kind == saga.KindForEach || state != saga.StepRunning && state != saga.StepUndoing && state != saga.StepStuck,
 			"%s is undone while %s is %s", in.id, other.id, state)
 		// The result of a step undone by key may have come after its place was fixed.
 		newer := !in.UndoByKey && !other.UndoByKey && slices.Index(s.results, other.id) > slices.Index(s.results, in.id)
@@ -330,7 +330,7 @@ func (s *sim) checkStep(in *instance, at saga.StepRun) {
 	case saga.StepUnknown:
 		s.check(s.abandoned || in.UndoByKey || in.Kind == saga.KindNoUndo, "%s was given up in doubt", in.id)
 	case saga.StepUndone:
-		s.check(in.undo.effectAt != 0, "%s is guessed to be undone", in.id)
+		s.check(in.undo.effectAt != 0 || in.Kind == saga.KindForEach, "%s is guessed to be undone", in.id)
 	default:
 	}
 }

@@ -46,6 +46,7 @@ func (s *State) Resume(snap *Snapshot) {
 	for i := range snap.Records {
 		from := &snap.Records[i]
 		if r := s.adopt(&from.StoredRecord, snap.Revision); r != nil {
+			s.publish(r)
 			if r.revision, r.outputAt = from.Revision, from.OutputAt; r.outputAt != 0 {
 				s.keepOutput(r.ID, nil)
 			}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 )
 
 // Origin is what a saga is given when it is enqueued.
@@ -18,6 +19,7 @@ type Origin struct {
 	Input               json.RawMessage
 	CreatedAt, StartAt  Instant
 	FirstJob            int64
+	Lineage
 }
 
 // State is one saga. It is not safe for concurrent use.
@@ -35,8 +37,8 @@ type State struct {
 	order     []address.Step // record IDs, oldest first
 	active    []*Record      // the records that still act
 	parts     []*Record      // the parts that are open
-	// outputs holds nil for a result that has not been loaded, and unloaded counts those.
-	outputs  map[string]json.RawMessage
+	// results holds nil for a value that has not been loaded, and unloaded counts those.
+	results  plumbing.Results
 	unloaded int
 	// snapshotAt is the revision of the last snapshot that this state knows of.
 	snapshotAt int64
@@ -57,12 +59,14 @@ type State struct {
 func New(p *plan.Plan, origin Origin) *State {
 	s := &State{
 		Origin: origin, Plan: p, updatedAt: origin.CreatedAt,
-		records: map[address.Step]*Record{}, outputs: map[string]json.RawMessage{},
+		records: map[address.Step]*Record{}, results: plumbing.Results{Values: map[string]json.RawMessage{}},
 	}
 	first := &Record{ID: plan.StartStep, Phase: Active, Stage: Starting, Job: origin.FirstJob, Due: origin.StartAt}
 	first.Since = origin.StartAt
 	if n := p.OpensWithCall(); n != nil {
-		first.ID, first.Stage = n.On(""), Sending
+		path := address.PathOf(make([]int, len(n.Levels)))
+		first.ID, first.Stage = n.On(path), Sending
+		s.openAround(n, path)
 	}
 	if p.Deadline > 0 {
 		s.head.Deadline = origin.StartAt.Add(p.Deadline)
@@ -70,6 +74,18 @@ func New(p *plan.Plan, origin Origin) *State {
 	s.put(first)
 	s.Commit()
 	return s
+}
+
+// openAround opens the parts and loops that a new saga's first call lies in.
+func (s *State) openAround(n *plan.Node, path address.Path) {
+	if n = n.Parent; n == nil {
+		return
+	}
+	if s.openAround(n, path); n.Form != plan.Sequence {
+		group := &Record{ID: n.On(path), Phase: Open, Group: Group{Started: 1}}
+		s.put(group)
+		s.publish(group)
+	}
 }
 
 // Fold adds the next stored row.

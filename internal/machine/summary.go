@@ -17,7 +17,7 @@ type Summary struct {
 	Cause *saga.Cause
 	// Since is when that step became due or, if the saga is stuck, when it stuck.
 	Since Instant
-	// Waiting means that every step is waiting for a signal or a person.
+	// Waiting means that every step is waiting for a signal, a child or a person.
 	Waiting, Retrying, Overdue bool
 	WakeAt                     Instant
 	Jobs                       []int64
@@ -33,7 +33,7 @@ func (s *State) summary(now Instant) Summary {
 	var shown *Record
 	for _, r := range s.active {
 		sum.Retrying = sum.Retrying || r.Stuck == nil && r.Error != ""
-		if shown == nil || r.attention() > shown.attention() || r.attention() == shown.attention() && byAge(r, shown) < 0 {
+		if shown == nil || s.attention(r) > s.attention(shown) || s.attention(r) == s.attention(shown) && byAge(r, shown) < 0 {
 			shown = r
 		}
 	}
@@ -51,17 +51,27 @@ func (s *State) summary(now Instant) Summary {
 	case shown.ID == plan.StartStep:
 		sum.Step, sum.Since = s.Plan.FirstStep(), shown.Since
 	default:
-		sum.Step, sum.Since, sum.Waiting = address.Name(shown.ID), shown.Since, progress == 0
+		sum.Step, sum.Since, sum.Waiting = address.Name(shown.ID), cmp.Or(progress, shown.Since), progress == 0
 	}
 	return sum
 }
 
-func (r *Record) attention() int {
+// How much attention a record needs, least first.
+const (
+	aside = iota
+	waiting
+	working
+	stuck
+)
+
+func (s *State) attention(r *Record) int {
 	switch {
 	case r.Stuck != nil:
-		return 2
-	case r.Stage != Listening:
-		return 1
+		return stuck
+	case r.Stage == Listening || r.Stage == Parenting && r.Error == "":
+		return waiting
+	case s.node(r).Reminds():
+		return aside
 	}
-	return 0
+	return working
 }

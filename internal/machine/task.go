@@ -2,8 +2,6 @@ package machine
 
 import (
 	"encoding/json"
-	"fmt"
-	"slices"
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
@@ -26,6 +24,12 @@ type Task struct {
 	Closing bool
 	// Items is how many fan-out items the saga has so far.
 	Items int
+	// UseDefault means that a closing wait takes its default for a signal.
+	UseDefault bool
+	// Unless names a wait. If a signal or an expiry is stored for it, the call must not be made.
+	Unless address.Step
+	// Look is set when the task is to look at a child.
+	Look *ChildLook
 }
 
 // Key returns the idempotency key of the call.
@@ -46,7 +50,7 @@ func (s *State) Wants(job int64) bool { return !s.parked() && s.byJob(job) != ni
 // there is none, the worker applies [Declined] and the machine does what is due.
 func (s *State) Task(job int64, claimed, now Instant) *Task {
 	r := s.byJob(job)
-	if r == nil || r.Due > now || r.Stage == Starting || r.Stage == Overruled || s.alarm().reached(now) {
+	if r == nil || r.Due > now || r.Stage == Starting || r.Stage == Overruled || r.Stage == Pausing || s.alarm().reached(now) {
 		return nil
 	}
 	return s.task(r, claimed, now)
@@ -56,7 +60,7 @@ func (s *State) Task(job int64, claimed, now Instant) *Task {
 // if it is not waiting.
 func (s *State) Woken(step address.Step, now Instant) *Task {
 	r := s.records[step]
-	if r == nil || r.Phase != Active || r.Stuck != nil || r.Since > max(now, s.updatedAt) || !r.waits() {
+	if r == nil || !r.active() || r.Stuck != nil || r.Since > max(now, s.updatedAt) || !r.waits() {
 		return nil
 	}
 	return s.task(r, now, now)
@@ -79,49 +83,52 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 		StepID: r.ID, Turn: r.Turn, Node: n, Timeout: n.Timeout,
 		Solo: r.suspect(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
 	}
-	t.Loan().KeyAge = s.keyAge(r, now)
+	t.Loan().KeyAge, t.Loan().SagaInput = s.keyAge(r, now), s.Input
+	switch {
+	case n.Form == plan.Loop:
+		t.Index = append(t.Index, r.Started-1)
+	case n.Default:
+		t.UseDefault = !s.unsure()
+	case r.Stage == Parenting:
+		t.Look, t.Attempt = &ChildLook{ID: s.childID(r, r.Undo == Undoing), Op: saga.OpDo, Cancel: s.cancelsChild(r, now)}, max(r.Attempts, 1)
+		if r.Undo == Undoing {
+			t.Look.Op = saga.OpUndo
+		}
+	case n.Reminds():
+		t.Unless = s.remindsOf(r).ID
+	}
 	switch {
 	case r.Undo == Undoing:
 		t.Payload, t.FirstSent = s.output(r.ID), r.ActionSent.Time()
 	case r.Stage == Probing:
 		t.Attempt = max(r.Attempts, 1)
 	case r.ID == saga.FinallyStep:
-		t.Status, t.Cause = s.head.Ending, cloned(s.endingCause())
-		t.Loan().Undone = s.undoneSteps()
-	case r.sends() && n.Deadline > 0:
+		t.Status, t.Cause, t.Dropped = s.head.Ending, cloned(s.endingCause()), s.droppedParts()
+	}
+	if r.sends() && r.Undo != Undoing && n.Deadline > 0 {
 		t.Timeout = min(t.Timeout, earliest(r.Began, now).Add(n.Deadline).Sub(now))
 	}
 	return t
 }
 
-func (s *State) undoneSteps() (names []string) {
-	for _, id := range s.order {
-		if name := address.Name(id); s.records[id].Undo == Undone && !slices.Contains(names, name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // inputOf returns the saga's input or, inside a fan-out, the item. It is nil if
 // the stored list is damaged, which the handler's decoding then reports.
 func (s *State) inputOf(n *plan.Node, path address.Path) json.RawMessage {
-	if n.Fans == 0 {
+	if n = n.FanOut; n == nil {
 		return s.Input
 	}
-	n = fanOutAround(n)
 	index := path.Index()
-	if len(index) <= n.Fans {
+	if len(index) <= len(n.Levels) {
 		return nil
 	}
-	item, id := index[n.Fans], n.On(path)
+	item, id := index[len(n.Levels)], n.On(path)
 	list, split := s.lists[id]
 	if !split {
 		if json.Unmarshal(s.output(id), &list) != nil {
 			return nil
 		}
 		// Only a committed list is final.
-		if _, committed := s.outputs[string(id)]; committed {
+		if _, committed := s.results.Values[string(id)]; committed {
 			if s.lists == nil {
 				s.lists = map[address.Step][]json.RawMessage{}
 			}
@@ -144,28 +151,4 @@ func (s *State) locks() []saga.Lock {
 		locks = append(locks, saga.Lock{Key: key, Token: r.Token, ExpiresAt: r.Expires.Time()})
 	}
 	return locks
-}
-
-// Signallable reports why a first signal for step would come to nothing.
-func (s *State) Signallable(step address.Step) error {
-	r := s.records[step]
-	switch {
-	case r != nil && r.Phase == Skipped:
-		return fmt.Errorf("%w: step %s was skipped", ErrTooLate, step)
-	case r != nil && r.Phase != Active:
-		return fmt.Errorf("%w: step %s has stopped waiting", ErrTooLate, step)
-	case !s.goesForward(nil):
-		return fmt.Errorf("%w: the saga is %s", ErrTooLate, s.status())
-	}
-	// Each index must be within its list, where that is known.
-	path, index := step.Path(), step.Path().Index()
-	for n := s.Plan.Named(address.Name(step)).Parent; n != nil; n = n.Parent {
-		if n.Form == plan.FanOut {
-			item := index[n.Fans]
-			if fan := s.records[n.On(path)]; fan != nil && fan.Phase != Active && item >= fan.Members {
-				return fmt.Errorf("%w: %s has %d items, counted from 0", ErrNotFound, fan.ID, fan.Members)
-			}
-		}
-	}
-	return nil
 }

@@ -44,7 +44,18 @@ func parsePlan(cmd transcript.Command) *saga.Plan {
 
 func parseNodes(block []transcript.Command) (nodes []saga.PlanNode) {
 	for _, c := range block {
+		if c.Word(0) == "else" {
+			continue
+		}
 		n := step(saga.Kind(c.Word(0)), c.Word(1))
+		n.NotBefore, n.ReadOnly, n.Default, n.After = c.Has("not_before"), c.Has("read_only"), c.Has("default"), c.Duration("after")
+		n.OrFail, n.AfterPivot, n.Limit = c.Has("or_fail"), c.Has("after_pivot"), c.Number("limit", 0)
+		for range c.Number("again", 0) {
+			n.Again = append(n.Again, 24*time.Hour)
+		}
+		if i := slices.IndexFunc(c.Block, func(c transcript.Command) bool { return c.Word(0) == "else" }); i >= 0 {
+			n.Else = parseNodes(c.Block[i].Block)
+		}
 		n.Probe, n.UndoByKey, n.When = c.Has("probe"), c.Has("undo_by_key"), c.Has("when")
 		n.Deadline, n.Delay, n.Within = c.Duration("deadline"), c.Duration("delay"), c.Duration("within")
 		n.Retry.MaxAttempts, n.UndoRetry.MaxAttempts = c.Number("attempts", 20), c.Number("undo_attempts", 20)
@@ -125,6 +136,8 @@ func (p *player) perform(cmd transcript.Command) {
 			Force: cmd.Options["force"] == "yes", Unserved: cmd.Options["unserved"] == "yes",
 			By: machine.Author{Actor: strings.TrimPrefix(cmp.Or(cmd.Options["actor"], "operator"), "none")},
 		}, true)
+	case "acknowledge":
+		p.submit(machine.Acknowledged{Count: cmd.Number("count", 1)}, true)
 	case "choices":
 		p.choices()
 	case "whole_choices":
@@ -177,6 +190,8 @@ func answerOf(cmd transcript.Command, id string) saga.Answer {
 	case saga.OutcomeFailed:
 		answer.Code, answer.Message = cmp.Or(cmd.Options["code"], saga.CodeRefused), "no"
 	case saga.OutcomeNothing:
+	case "abandoned":
+		answer, _ = machine.Unfinished(&saga.Run{Name: "kid", ID: "k", Status: saga.Abandoned, Cause: &saga.Cause{Message: "given up"}})
 	default:
 		answer.Message = "it answered " + cmd.Word(2)
 	}
@@ -190,6 +205,13 @@ func (p *player) answer(c *call, cmd transcript.Command) machine.Answered {
 	if plumbing.Of(&event).Unconfirmed = cmd.Has("unconfirmed"); plumbing.Of(&event).Unconfirmed {
 		event.Code = saga.CodeRefused
 	}
+	if cmd.Has("child") {
+		event.Launch = &machine.Launch{Name: "kid", Version: 1}
+	}
+	if after := cmd.Duration("at"); after > 0 {
+		plumbing.Of(&event).At = epoch.Add(after).Time()
+	}
+	event.Recalled = c.Look != nil && c.Look.Cancel != ""
 	if c.Op == plumbing.OpLocks {
 		event.Locks = []saga.Lock{{Key: "seat", Token: 7, ExpiresAt: p.now.Add(p.state.Plan.LockTTL).Time()}}
 	}

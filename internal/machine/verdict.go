@@ -1,6 +1,7 @@
 package machine
 
 import (
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -10,6 +11,9 @@ import (
 // since. Anything less must be on time.
 func (m *move) decided(r *Record, e Answered) {
 	verdict := e.definite() || e.Outcome == saga.OutcomeBroken
+	if e.Turn < r.FromTurn {
+		return
+	}
 	if r.Turn != e.Turn && (!verdict || e.Started < r.Since) {
 		// A look that may have met the signal must end the sleep begun by one that did not.
 		if e.Op == plumbing.OpAccept && e.Outcome != saga.OutcomeNothing && r.Due == r.Expires && r.Due > m.Now {
@@ -24,9 +28,16 @@ func (m *move) decided(r *Record, e Answered) {
 	}
 	m.release(r)
 	m.log(e.entry(EntryCall, 0))
-	switch {
+	said := e.Outcome == saga.OutcomeDone || e.Outcome == saga.OutcomeNothing
+	switch n := m.node(r); {
 	case e.Outcome == saga.OutcomeBroken:
 		m.stick(r, saga.CodeBroken, e.Message)
+	case said && n.Form == plan.Loop:
+		m.repeat(r, e.Outcome == saga.OutcomeDone)
+	case said && n.Form == plan.Choice:
+		m.branch(r, e.Outcome == saga.OutcomeDone)
+	case e.Outcome == saga.OutcomeFailed && e.Code == saga.CodeExpired && n.Default:
+		m.stick(r, saga.CodeRestored, "the wait would end with its default, but the database was restored and a signal may have been lost")
 	case e.Outcome == saga.OutcomeNothing:
 		m.close(r, Skipped)
 		m.leave(m.node(r), r.ID.Path())
@@ -39,6 +50,8 @@ func (m *move) decided(r *Record, e Answered) {
 		m.tryAgain(r, e)
 	case e.Op == saga.OpWhen:
 		m.ready(r)
+	case e.Op == plumbing.OpNotBefore:
+		m.delay(r, At(plumbing.Get(e.Answer).At))
 	case e.Op == plumbing.OpItems:
 		m.fanOut(r, e.Output)
 	case e.Op == plumbing.OpLocks:

@@ -56,6 +56,11 @@ func (d *differences) step(was, now *Node, had Shapes) {
 	}
 	d.presence("When on "+step, was.When, now.When)
 	d.presence("Delay on "+step, was.Delay > 0, now.Delay > 0)
+	d.presence("NotBefore on "+step, was.NotBefore, now.NotBefore)
+	d.presence("Default on "+step, was.Default, now.Default)
+	d.presence("Again on "+step, len(was.Again) > 0, len(now.Again) > 0)
+	d.presence("Else on "+step, len(was.Else) > 0, len(now.Else) > 0)
+	d.presence("OrFail on "+step, was.OrFail, now.OrFail)
 	value := "the output of "
 	switch now.Kind {
 	case saga.KindAwait:
@@ -75,6 +80,9 @@ func outline(nodes []saga.PlanNode) string {
 		}
 		if len(node.Nodes) > 0 {
 			parts[i] += "(" + outline(node.Nodes) + ")"
+		}
+		if len(node.Else) > 0 {
+			parts[i] += " else (" + outline(node.Else) + ")"
 		}
 	}
 	return strings.Join(parts, ", ")

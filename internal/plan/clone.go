@@ -21,6 +21,7 @@ func cloneNodes(nodes []saga.PlanNode) []saga.PlanNode {
 	nodes = slices.Clone(nodes)
 	for i, n := range nodes {
 		nodes[i].Nodes, nodes[i].Output = cloneNodes(n.Nodes), copyOf(n.Output)
+		nodes[i].Else, nodes[i].Again = cloneNodes(n.Else), slices.Clone(n.Again)
 	}
 	return nodes
 }

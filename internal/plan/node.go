@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
@@ -16,7 +18,9 @@ const (
 	Sequence
 	Parallel
 	FanOut
-	Part // a sequence with a scope of its own, which catches its failures
+	Part   // a sequence with a scope of its own, which catches its failures
+	Choice // one sequence or another, by a verdict
+	Loop   // a sequence, again while a verdict says so
 )
 
 // Role is what a call means for a rollback.
@@ -29,9 +33,6 @@ const (
 	Pivot
 	Onward // it is tried until it succeeds
 )
-
-// KindPart is the kind of a [Part].
-const KindPart saga.Kind = "try"
 
 // kinds is all that the runner knows of each kind of node.
 var kinds = map[saga.Kind]struct {
@@ -46,7 +47,9 @@ var kinds = map[saga.Kind]struct {
 	saga.KindSequence:      {Form: Sequence},
 	saga.KindParallel:      {Form: Parallel},
 	saga.KindForEach:       {Form: FanOut},
-	KindPart:               {Form: Part},
+	saga.KindTry:           {Form: Part},
+	saga.KindIf:            {Form: Choice},
+	saga.KindRepeat:        {Form: Loop},
 }
 
 // Node is a step or a group, in its place.
@@ -60,28 +63,62 @@ type Node struct {
 
 	Parent          *Node
 	Position, Depth int
-	// Children of a fan-out or a part are one: the sequence that it runs.
+	// Children of a named group are the sequence that it runs and then, if it has one,
+	// its Else. A wait's are its reminders.
 	Children []*Node
-	// Part is the innermost one around it, if any.
-	Part *Node
-	// Fans is how many fan-outs are around it.
-	Fans int
+	// Part and FanOut are the innermost ones around it, if any. An Else is outside its part.
+	Part, FanOut *Node
+	// Levels are the fan-outs and rounds around it, each of which adds an index.
+	Levels []*Node
 	// InBranch means that other steps may run beside it.
 	InBranch bool
 }
 
 // On returns n's address, as seen from itself or a node inside it on path.
-func (n *Node) On(path address.Path) address.Step { return address.At(n.ID, path.Outer(n.Fans)) }
+func (n *Node) On(path address.Path) address.Step { return address.At(n.ID, path.Outer(len(n.Levels))) }
+
+// HasRounds reports whether n runs its sequence in numbered rounds.
+func (n *Node) HasRounds() bool { return n.Form == Loop || len(n.Again) > 0 }
+
+// Inside returns the path of n's sequence in a round, from any path inside or at n.
+func (n *Node) Inside(path address.Path, round int) address.Path {
+	if path = path.Outer(len(n.Levels)); n.HasRounds() {
+		return path.Item(round)
+	}
+	return path
+}
+
+// Otherwise returns n's Else, or nil.
+func (n *Node) Otherwise() *Node {
+	if len(n.Else) == 0 {
+		return nil
+	}
+	return n.Children[1]
+}
+
+// Reminds reports whether n is a wait's reminder.
+func (n *Node) Reminds() bool { return n.After > 0 }
+
+// wraps reports whether n is a named group, whose nodes make one sequence.
+func (n *Node) wraps() bool {
+	return n.Form == FanOut || n.Form == Part || n.Form == Choice || n.Form == Loop
+}
 
 func (n *Node) placeIn(parent *Node, position int) {
 	n.Parent, n.Position, n.Depth = parent, position, parent.Depth+1
-	n.Part, n.Fans, n.InBranch = parent.Part, parent.Fans, parent.InBranch
+	n.Part, n.FanOut, n.Levels, n.InBranch = parent.Part, parent.FanOut, parent.Levels, parent.InBranch
+	if parent.wraps() && position > 0 {
+		return
+	}
+	if parent.Form == FanOut || parent.HasRounds() {
+		n.Levels = append(slices.Clip(n.Levels), parent)
+	}
 	switch parent.Form {
 	case Part:
 		n.Part = parent
 	case FanOut:
-		n.Fans, n.InBranch = n.Fans+1, true
-	case Parallel:
+		n.FanOut, n.InBranch = parent, true
+	case Parallel, Wait:
 		n.InBranch = true
 	default:
 	}

@@ -17,6 +17,7 @@ import (
 // Records that stand for no step of the plan. No step can have these names.
 const (
 	StartStep  = "$start" // holds the first job of a saga that does not begin with a plain call
+	EndStep    = "$end"   // holds back the completion of a restored saga
 	ParkedStep = "$saga"  // stuck while the saga as a whole is parked
 )
 
@@ -25,6 +26,8 @@ func StepTitle(id string) string {
 	switch id {
 	case StartStep:
 		return "the start"
+	case EndStep:
+		return "the end"
 	case ParkedStep:
 		return "the whole saga"
 	case saga.LocksStep:
@@ -44,7 +47,9 @@ type Plan struct {
 	Input    *payload.Shape
 	Root     *Node
 	HasPivot bool
-	byName   map[string]*Node
+	// Chooses means that it has rounds, or a part with an Else.
+	Chooses bool
+	byName  map[string]*Node
 }
 
 // New indexes a valid plan.
@@ -54,7 +59,7 @@ func New(plan *saga.Plan) *Plan {
 	if plan.Finally != nil {
 		p.index(plan.Finally, nil, 0)
 	}
-	for _, name := range []string{StartStep, ParkedStep, saga.LocksStep} {
+	for _, name := range []string{StartStep, EndStep, ParkedStep, saga.LocksStep} {
 		p.index(&saga.PlanNode{Name: name, Timeout: ownTimeout, Retry: ownRetry}, nil, 0)
 	}
 	return p
@@ -64,7 +69,7 @@ func (p *Plan) index(from *saga.PlanNode, parent *Node, position int) *Node {
 	n := &Node{PlanNode: from, ID: cmp.Or(from.Name, from.ID), Form: kinds[from.Kind].Form, Role: kinds[from.Kind].Role, Output: plumbing.Unseal(from.Output)}
 	if n.ID == "" {
 		n.ID = "$" + strconv.Itoa(len(p.byName))
-		if parent == nil || parent.Form == FanOut || parent.Form == Part {
+		if parent == nil || parent.wraps() {
 			n.ID += "-body" // it is not stored, and must not take a stored group's ID
 		}
 	}
@@ -73,8 +78,13 @@ func (p *Plan) index(from *saga.PlanNode, parent *Node, position int) *Node {
 	}
 	p.byName[n.ID] = n
 	p.HasPivot = p.HasPivot || n.Role == Pivot
-	if n.Form == FanOut || n.Form == Part {
-		n.Children = []*Node{p.index(&saga.PlanNode{Kind: saga.KindSequence, Nodes: from.Nodes}, n, 0)}
+	p.Chooses = p.Chooses || n.HasRounds() || n.Form == Part && len(n.Else) > 0
+	if n.wraps() {
+		for i, nodes := range [][]saga.PlanNode{from.Nodes, from.Else} {
+			if len(nodes) > 0 {
+				n.Children = append(n.Children, p.index(&saga.PlanNode{Kind: saga.KindSequence, Nodes: nodes}, n, i))
+			}
+		}
 		return n
 	}
 	for i := range from.Nodes {
@@ -86,7 +96,7 @@ func (p *Plan) index(from *saga.PlanNode, parent *Node, position int) *Node {
 // FirstStep is the step that a new saga is shown at.
 func (p *Plan) FirstStep() string {
 	n := p.Root
-	for n.Name == "" || n.Form == Part {
+	for n.Name == "" || n.Form == Part || n.Form == Loop {
 		n = n.Children[0]
 	}
 	return n.ID
@@ -96,10 +106,10 @@ func (p *Plan) FirstStep() string {
 // without writing anything first.
 func (p *Plan) OpensWithCall() *Node {
 	n := p.Root
-	for n.Form == Sequence {
+	for n.Form == Sequence || n.Form == Part || n.Form == Loop {
 		n = n.Children[0]
 	}
-	if p.LockTTL > 0 || n.Form != Call || n.When || n.Delay > 0 {
+	if p.LockTTL > 0 || n.Form != Call || n.When || n.Delay > 0 || n.NotBefore {
 		return nil
 	}
 	return n
@@ -110,7 +120,7 @@ func (p *Plan) OpensWithCall() *Node {
 func (p *Plan) Node(id string) *Node {
 	n := p.byName[address.Name(id)]
 	path := address.Step(id).Path()
-	if index := path.Index(); n == nil || strings.HasPrefix(id, "$") || len(index) != n.Fans || address.PathOf(index) != path {
+	if index := path.Index(); n == nil || strings.HasPrefix(id, "$") || len(index) != len(n.Levels) || address.PathOf(index) != path {
 		return nil
 	}
 	return n
@@ -119,7 +129,7 @@ func (p *Plan) Node(id string) *Node {
 // Named returns the node whose ID is name, or nil.
 func (p *Plan) Named(name string) *Node { return p.byName[name] }
 
-// Steps yields every named node in order: steps, fan-outs and then Finally.
+// Steps yields every named node in order: steps, named groups and then Finally.
 func (p *Plan) Steps() iter.Seq[*Node] {
 	return func(yield func(*Node) bool) {
 		for step := range p.Plan.Steps() {

@@ -65,6 +65,7 @@ func keepIDs(nodes, stored []saga.PlanNode) {
 	for i := range min(len(nodes), len(stored)) {
 		nodes[i].ID = stored[i].ID
 		keepIDs(nodes[i].Nodes, stored[i].Nodes)
+		keepIDs(nodes[i].Else, stored[i].Else)
 	}
 }
 

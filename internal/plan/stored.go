@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
@@ -21,19 +22,30 @@ const format = 2
 
 type stored struct {
 	Format int `json:"format"`
+	// Version is quoted in a plan that release 0.1.0 would misread. That release looks
+	// at no format, and only a plan that it cannot parse keeps it off the sagas.
+	Version json.RawMessage `json:"version"`
 	saga.Plan
+}
+
+// beyondFormat1 reports whether a node means something that release 0.1.0 does not know.
+func beyondFormat1(n *Node) bool {
+	return n.wraps() && n.Form != FanOut || n.Reminds() || n.Default || n.NotBefore
 }
 
 // Encode writes a plan to be stored, with an ID for each group. Records name
 // groups by those, so a version keeps them however later releases would number.
 func Encode(p *saga.Plan) ([]byte, error) {
-	numbered := Clone(p)
+	numbered, version := Clone(p), strconv.Itoa(p.Version)
 	for _, n := range New(numbered).byName {
 		if n.Name == "" {
 			n.PlanNode.ID = n.ID
 		}
+		if beyondFormat1(n) {
+			version = strconv.Quote(strconv.Itoa(p.Version))
+		}
 	}
-	return json.Marshal(stored{format, *numbered})
+	return json.Marshal(stored{format, json.RawMessage(version), *numbered})
 }
 
 // Decode reads a stored plan. One that a later release wrote may mean what this
@@ -44,6 +56,9 @@ func Decode(text []byte) (*saga.Plan, error) {
 		return nil, damaged(err.Error())
 	}
 	p := read.Plan
+	if err := json.Unmarshal(bytes.Trim(read.Version, `"`), &p.Version); err != nil {
+		return nil, damaged("it has no version")
+	}
 	if read.Format > format {
 		return &p, tooNew(fmt.Sprintf("it has format %d", read.Format))
 	}
@@ -77,7 +92,7 @@ func Decode(text []byte) (*saga.Plan, error) {
 func checkNodes(nodes []saga.PlanNode) error {
 	for _, n := range nodes {
 		switch kind, known := kinds[n.Kind]; {
-		case !known || kind.Form == Part: // no definition can make a part yet
+		case !known:
 			return tooNew(fmt.Sprintf("it has a node of the kind %.40q", n.Kind))
 		case kind.Form == Call || kind.Form == Wait:
 			if n.Name == "" {
@@ -86,7 +101,7 @@ func checkNodes(nodes []saga.PlanNode) error {
 		case len(n.Nodes) == 0:
 			return damaged("a group has no steps")
 		}
-		if err := checkNodes(n.Nodes); err != nil {
+		if err := cmp.Or(checkNodes(n.Nodes), checkNodes(n.Else)); err != nil {
 			return err
 		}
 	}

@@ -11,10 +11,13 @@ import (
 
 // The values of saga.Op that only the engine asks for. They are stored in histories.
 const (
-	OpItems  = "items"  // a fan-out's list
-	OpAccept = "accept" // an Await's verdict on Payload
-	OpLocks  = "locks"  // the lock keys, under saga.LocksStep
-	OpDecode = "decode" // only checks that Payload decodes as the step's output
+	OpItems     = "items"      // a fan-out's list
+	OpAccept    = "accept"     // an Await's verdict on Payload
+	OpLocks     = "locks"      // the lock keys, under saga.LocksStep
+	OpNotBefore = "not_before" // a step's time
+	OpChild     = "child"      // a look at the saga that a call started
+	OpDefault   = "default"    // the value that an Await takes for its signal
+	OpDecode    = "decode"     // only checks that Payload decodes as the step's output
 )
 
 // IsUndo reports whether a saga.Op compensates.
@@ -24,11 +27,13 @@ func IsUndo[Op ~string](op Op) bool { return op == "undo" || op == "undo_by_key"
 type Loan struct {
 	// KeyAge is how long the service must have remembered a key for the call to be safe.
 	KeyAge time.Duration
-	// Undone names, for Finally, the steps whose undo has succeeded.
-	Undone []string
-	// Outputs lends read the saga's results by step ID.
-	Outputs func(read func(map[string]json.RawMessage))
-	// Fetch loads results that Outputs holds as nil.
+	// SagaInput is the saga's own, where the call's may be an item.
+	SagaInput json.RawMessage
+	// Results lends read what the saga has committed.
+	Results func(read func(*Results))
+	// Around, if set, is the client's middleware. next gives the handler's own error.
+	Around func(ctx context.Context, next func(context.Context) error) error
+	// Fetch loads values that Results holds as nil.
 	Fetch  func(ids []string) []json.RawMessage
 	Logger *slog.Logger
 	// Scrubber, if set, is for what the handler logs.
@@ -37,12 +42,27 @@ type Loan struct {
 	Cancel context.CancelFunc
 }
 
+// Results is what handlers can read of a saga, by step ID.
+type Results struct {
+	Values map[string]json.RawMessage
+	// Counts holds each fan-out's items, and the rounds that each node with rounds has begun.
+	Counts map[string]int
+	// Undone has the steps whose undo has succeeded, with true for those that a part undid.
+	Undone  map[string]bool
+	Dropped map[string]Cause
+}
+
+// Cause is a saga.Cause.
+type Cause struct{ Step, Code, Message string }
+
 // Marks are hidden in a saga.Answer, and refine its outcome.
 type Marks struct {
 	// Accepted marks a pending call that must not be sent again.
 	Accepted bool
 	// Unconfirmed marks an unknown that is a refusal of this attempt alone.
 	Unconfirmed bool
+	// At is the answer to OpNotBefore.
+	At time.Time
 }
 
 // Typed is hidden in a saga.Request: the request as its definition made it.

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
@@ -94,14 +95,28 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 		Input: input, Payload: outputs[h.Step], Status: cmp.Or(h.Status, saga.Completed), Cause: h.Cause,
 	}
 	*plumbing.Of(&call) = plumbing.Loan{
-		Outputs: func(read func(map[string]json.RawMessage)) { read(outputs) },
-		Logger:  slog.New(slog.NewTextHandler(t.Output(), nil)),
+		Results:   func(read func(*plumbing.Results)) { read(resultsOf(indexed, outputs)) },
+		SagaInput: input,
+		Logger:    slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
 	answer := <-def.Invoke(ctx, call)
 	if answer.Outcome == saga.OutcomeBroken {
 		t.Fatalf("sagatest: %s would park the saga: %s", point{h.Step, op}, answer.Message)
 	}
 	return answer
+}
+
+// resultsOf takes each fan-out and round to reach as far as its last given result.
+func resultsOf(p *plan.Plan, outputs map[string]json.RawMessage) *plumbing.Results {
+	results := &plumbing.Results{Values: outputs, Counts: map[string]int{}}
+	for id := range outputs {
+		path := address.Step(id).Path()
+		for i, index := range path.Index() {
+			level := string(p.Node(id).Levels[i].On(path))
+			results.Counts[level] = max(results.Counts[level], index+1)
+		}
+	}
+	return results
 }
 
 // Output returns the result in answer, and fails the test unless that is done.

@@ -221,6 +221,6 @@ func unknownSignal(plan *plan.Plan, name string) error {
 			known = append(known, node.Name)
 		}
 	}
-	return fmt.Errorf("%w: saga %q v%d does not wait for %.100q; it waits for: %s (inside a fan-out add the item's index, as in name.0)",
+	return fmt.Errorf("%w: saga %q v%d does not wait for %.100q; it waits for: %s (add the index of each item or round around it, as in name.0)",
 		ErrUnknownSignal, plan.Name, plan.Version, name, cmp.Or(strings.Join(known, ", "), "nothing"))
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plumbing"
@@ -23,11 +22,13 @@ const cancelGrace = 100 * time.Millisecond
 
 // perform carries out c's task.
 func (w *worker) perform(l *lane, h *handle, c *claim) machine.Answered {
-	switch c.task.Op {
-	case plumbing.OpAccept:
+	switch {
+	case c.task.Op == plumbing.OpAccept:
 		return w.accept(l, h, c)
-	case plumbing.OpLocks:
+	case c.task.Op == plumbing.OpLocks:
 		return w.takeLocks(l, h, c)
+	case c.task.Unless != "":
+		return w.remind(l, h, c)
 	default:
 		return w.call(l, h, c)
 	}
@@ -40,10 +41,10 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	task.Loan().Scrubber = func() *payload.Scrubber {
 		return w.scrubberFor(c, w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
 	}
-	task.Loan().Outputs = func(read func(map[string]json.RawMessage)) {
+	task.Loan().Results = func(read func(*plumbing.Results)) {
 		h.outputs.RLock()
 		defer h.outputs.RUnlock()
-		read(c.state.Outputs())
+		read(c.state.Results())
 	}
 	calls := w.lease.calls()
 	ctx, cancel := context.WithTimeout(calls, task.Timeout)
@@ -136,35 +137,6 @@ func (w *worker) vet(l *lane, c *claim, answer saga.Answer) saga.Answer {
 		return answer
 	}
 	return w.withoutSecrets(c, answer, w.whole(l))
-}
-
-// accept looks for the signal that a step waits for. At the end of the wait it
-// claims the signal's place, so that exactly one of the two wins.
-func (w *worker) accept(l *lane, h *handle, c *claim) machine.Answered {
-	task := c.task
-	var signal *store.Signal
-	answer := saga.Answer{Outcome: saga.OutcomeNothing}
-	if !w.briefly(h.id, &answer, func(ctx context.Context) (err error) {
-		if task.Closing {
-			signal, err = w.Store.CloseWait(ctx, h.id, string(task.StepID))
-		} else {
-			signal, err = w.Store.Signal(ctx, w.Store.Brief(), h.id, string(task.StepID))
-		}
-		return err
-	}) || signal == nil {
-		return task.Answer(answer, c.at, c.at)
-	}
-	if signal.Payload == nil {
-		expired := fmt.Sprintf("no signal came within %v", task.Node.Within)
-		return task.Answer(saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeExpired, Message: expired}, c.at, c.at)
-	}
-	if c.lacks = w.signalLacks(l, task.Node.Name, signal.Payload); c.lacks != "" {
-		return machine.Answered{}
-	}
-	task.Payload = signal.Payload
-	answered := w.call(l, h, c)
-	answered.Actor = signal.Sender
-	return answered
 }
 
 const (

@@ -3,13 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"slices"
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -31,7 +31,7 @@ func (w *worker) withoutSecrets(c *claim, answer saga.Answer, whole *plan.Plan) 
 // scrubberFor loads every result first, since a service may echo what an earlier step got from it.
 func (w *worker) scrubberFor(c *claim, whole *plan.Plan) (scrubber *payload.Scrubber) {
 	var loaded bool
-	c.task.Loan().Outputs(func(map[string]json.RawMessage) { scrubber, loaded = c.state.ScrubberBy(whole), c.state.Loaded() }) // for the lock that it holds
+	c.task.Loan().Results(func(*plumbing.Results) { scrubber, loaded = c.state.ScrubberBy(whole), c.state.Loaded() }) // for the lock that it holds
 	if !loaded {
 		w.visit(c.task.SagaID, &request{allOutputs: true, then: func(h *handle) { scrubber = h.state.ScrubberBy(whole) }})
 	}

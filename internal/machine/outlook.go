@@ -1,0 +1,66 @@
+package machine
+
+import (
+	"fmt"
+
+	"github.com/oxbow/oxbow/internal/plan"
+)
+
+// afterFailure says, for operators, what follows once r has failed.
+func (s *State) afterFailure(r *Record) string {
+	part := s.partOf(r)
+	if part == nil || s.head.Cancel != nil || s.head.rollingBack() {
+		return "rolls the saga back"
+	}
+	return fmt.Sprintf("undoes the part %s, then %s", part.ID, s.afterRound(part))
+}
+
+// afterRound says what follows once a part has undone its steps.
+func (s *State) afterRound(part *Record) string {
+	switch n := s.node(part); {
+	case s.turnedBack(s.partOf(part)):
+		return s.afterFailure(part)
+	case n.HasRounds() && part.Started <= len(n.Again):
+		if part.Stage == Pausing {
+			return fmt.Sprintf("starts round %d of %s, under new keys", part.Started, part.ID)
+		}
+		return fmt.Sprintf("tries it again after %v, under new keys", n.Again[part.Started-1])
+	case n.Otherwise() != nil:
+		return "tries " + firstNamed(n.Otherwise())
+	case !n.OrFail:
+		return "goes on without it"
+	case s.mayFail(part):
+		return s.afterFailure(part)
+	}
+	return "is stuck, since nothing is left to catch that"
+}
+
+// afterPause says what a record that stands between rounds goes on to.
+func (s *State) afterPause(r *Record) string {
+	switch {
+	case r.ID == plan.EndStep:
+		return "completes the saga"
+	case s.node(r).Form == plan.Loop:
+		return fmt.Sprintf("starts round %d of %s", r.Started, r.ID)
+	}
+	return s.afterRound(r)
+}
+
+// afterUndo says what follows the undos of which r's is one.
+func (s *State) afterUndo(r *Record) string {
+	if r.ByPart && !s.head.rollingBack() {
+		for part := s.partOf(r); part != nil; part = s.partOf(part) {
+			if part.Phase == Open {
+				return fmt.Sprintf("goes on undoing the part %s, then %s", part.ID, s.afterRound(part))
+			}
+		}
+	}
+	return "goes on rolling back"
+}
+
+func firstNamed(n *plan.Node) string {
+	for n.Name == "" {
+		n = n.Children[0]
+	}
+	return n.Name
+}
