@@ -80,6 +80,7 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 // AcknowledgeAlert closes an [AlertContradicted] or [AlertRestored], once someone has put right what
 // it reported. It needs a reason, and is audited under the actor from
 // [WithActor]. A repeat changes nothing. Other kinds clear with their cause.
+// A round or an Else that a contradiction held up then starts.
 func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) error {
 	db, act, err := c.acting(ctx, reason)
 	if err != nil {
@@ -88,13 +89,15 @@ func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) 
 	if act.Reason, err = c.redactAcknowledgement(ctx, db, id, act.Reason); err != nil {
 		return err
 	}
-	switch kind, err := db.AcknowledgeAlert(ctx, id, act); {
+	switch kind, sagaID, err := db.AcknowledgeAlert(ctx, id, act); {
 	case err != nil:
 		return err
 	case kind == "":
 		return fmt.Errorf("%w: no alert has the ID %d; check the ID, or it may have been pruned", ErrNotFound, id)
 	case kind != AlertContradicted && kind != AlertRestored:
 		return fmt.Errorf("%w: alert %d is of kind %s, which clears by itself; deal with its cause instead", ErrInvalid, id, kind)
+	case kind == AlertContradicted:
+		return c.engine.Acknowledged(ctx, sagaID)
 	}
 	return nil
 }

@@ -17,6 +17,12 @@ type Config = jobconfig.Config
 // Its fields are those of [jobtype.Limits].
 type Limits = jobtype.Limits
 
+// Middleware runs around every handler, as tenancy and error reporting need. See [jobtype.Middleware].
+type Middleware = jobtype.Middleware
+
+// HandlerCall tells a [Middleware] what is being called. Its fields are those of [jobtype.HandlerCall].
+type HandlerCall = jobtype.HandlerCall
+
 // engineConfig joins the engine and the parts that run beside it.
 func (c *Client) engineConfig() (engine.Config, error) {
 	cfg := engine.Config{Config: c.cfg, Timing: plumbing.Get(c.cfg)}

@@ -37,7 +37,7 @@ func UndoChild[In, Sub, Out any](def *Definition[Sub], input func(Undo[In, Out])
 
 // launch is a handler's request for a child.
 type launch struct {
-	def   Runnable
+	def   Named
 	input json.RawMessage
 }
 

@@ -74,6 +74,9 @@ func Finally[In any](fn func(context.Context, Ended[In]) error) *Step[In, struct
 // Name returns the name that the saga was given.
 func (d *Definition[In]) Name() string { return d.name }
 
+// Version returns the version that the saga was given.
+func (d *Definition[In]) Version() int { return d.version }
+
 // Locks takes all of the keys together before the first step, first come first
 // served, and frees them when the saga ends or ttl has passed. Losing them
 // before the pivot is dispatched rolls the saga back.

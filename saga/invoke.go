@@ -25,6 +25,13 @@ type Runnable interface {
 	Invoke(ctx context.Context, call Invocation) <-chan Answer
 }
 
+// Named is a [Runnable] that can say which it is without making its plan. [*Definition] implements it.
+type Named interface {
+	Runnable
+	Name() string
+	Version() int
+}
+
 // Op names one of a step's functions. Histories also have "items" for a fan-out's
 // list, "accept" for an Await's verdict, "locks" for the lock keys, "not_before" for a
 // step's time and "child" for a child's ending. An If and a Repeat decide by OpWhen.

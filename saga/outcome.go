@@ -34,7 +34,7 @@ type Answer struct {
 	// Wait is the least time before the next call.
 	Wait time.Duration
 	// Child is the saga that a pending call asks for. Output is then its input.
-	Child Runnable
+	Child Named
 
 	marks
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/jobs/jobtype"
+	"github.com/oxbow/oxbow/saga"
 )
 
 // Both tables are read into an Alert, by these columns.
@@ -50,10 +51,9 @@ func (s *Store) Alerts(ctx context.Context, f jobtype.AlertFilter) ([]jobtype.Al
 }
 
 // AcknowledgeAlert clears an alert, and audits that, if it is an open
-// contradiction or restore. It returns the alert's kind, or "" if there is none.
-func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (jobtype.AlertKind, error) {
-	var kind jobtype.AlertKind
-	err := s.Brief()(ctx, s.sql(`
+// contradiction or restore. It returns the alert's kind, or "" if there is none, and its saga.
+func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (kind jobtype.AlertKind, sagaID string, err error) {
+	err = s.Brief()(ctx, s.sql(`
 		WITH acknowledged AS (
 			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = @id AND kind IN ('contradicted', 'restored') AND cleared_at IS NULL
 			RETURNING saga_id, step
@@ -61,8 +61,23 @@ func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (jobtyp
 			INSERT INTO {{schema}}.audit (saga_id, actor, via, action, subject, reason)
 			SELECT saga_id, @actor, @via, 'acknowledge', step, @reason FROM acknowledged
 		)
-		SELECT kind FROM {{schema}}.alerts WHERE id = @id`), []any{act.with(named{"id": id})}, []any{&kind}, nil)
-	return kind, err
+		SELECT kind, coalesce(saga_id::text, '') FROM {{schema}}.alerts WHERE id = @id`), []any{act.with(named{"id": id})}, []any{&kind, &sagaID}, nil)
+	return kind, sagaID, err
+}
+
+// openContradiction is true of a saga l that has one which nobody has acknowledged.
+const openContradiction = `EXISTS (SELECT FROM {{schema}}.alerts WHERE saga_id = l.id AND kind = 'contradicted' AND cleared_at IS NULL OFFSET 0)`
+
+// Contradicted reports whether a saga has a contradiction that nobody has acknowledged.
+func (s *Store) Contradicted(ctx context.Context, sagaID string) (open bool, err error) {
+	err = s.Brief()(ctx, s.sql(`SELECT `+openContradiction+` FROM (SELECT $1::uuid AS id) l`), []any{ID(sagaID)}, []any{&open}, nil)
+	return open, err
+}
+
+// Acknowledged returns up to limit sagas that are stuck for a contradiction, and have none open.
+func (s *Store) Acknowledged(ctx context.Context, limit int) ([]string, error) {
+	return column[string](ctx, s, s.Brief(), `
+		SELECT id::text FROM {{schema}}.live l WHERE status = 'stuck' AND code = '`+saga.CodeContradicted+`' AND NOT `+openContradiction+` LIMIT $1`, limit)
 }
 
 // TallyAlerts counts the open alerts by saga name and kind, and returns the

@@ -20,6 +20,10 @@ type Write struct {
 	Queue string
 	// Claimed says, for each of Jobs, whether to insert it already claimed.
 	Claimed []bool
+	// Children has one entry for each of Launches.
+	Children []Child
+	// Ending is set if the change ends a child.
+	Ending *Ending
 
 	id pgtype.UUID
 }
@@ -34,6 +38,9 @@ func (w *Write) Size() (size int) {
 	const perPart = 200
 	for _, row := range w.Rows {
 		size += perPart*(len(row.Entries)+len(row.Records)) + len(row.Output)
+	}
+	for _, child := range w.Children {
+		size += perPart + len(child.Input)
 	}
 	if w.Snapshot != nil {
 		size += perPart * len(w.Snapshot.Records)
@@ -60,8 +67,12 @@ func (s *Store) Commit(ctx context.Context, owner string, writes []*Write) (won 
 	if err != nil {
 		return nil, 0, err
 	}
+	launches, err := s.launchSection(writes, owner)
+	if err != nil {
+		return nil, 0, err
+	}
 	sections := slices.Concat(
-		compareAndSet(writes), jobSections(writes, owner),
+		compareAndSet(writes), jobSections(writes, owner), launches, endingSection(writes, owner), heardSection(writes),
 		alertSections(writes), auditSection(writes), reopenSection(writes), supersededSection(writes), []section{history})
 	statement, args := compose(sections, `SELECT ARRAY(SELECT n FROM won), clock_timestamp()`)
 
@@ -74,7 +85,7 @@ func (s *Store) Commit(ctx context.Context, owner string, writes []*Write) (won 
 		s.queueNotifications(batch, writes)
 	})
 	if err != nil {
-		return nil, 0, err
+		return nil, 0, withTakenRef(err)
 	}
 	won = make([]bool, len(writes))
 	for _, n := range winners {

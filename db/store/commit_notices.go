@@ -84,12 +84,25 @@ const idsPerNotification = 200
 // not depend on the compare-and-set.
 func (s *Store) queueNotifications(batch *pgx.Batch, writes []*Write) {
 	var stopped, topics, payloads []string
+	wake := func(queue string) {
+		if !slices.Contains(payloads, WakePayload(queue)) {
+			topics, payloads = append(topics, WakeTopic), append(payloads, WakePayload(queue))
+		}
+	}
 	for _, w := range writes {
 		if w.FinishesOrSticks() && !w.WasEnded {
 			stopped = append(stopped, w.SagaID)
 		}
-		if w.wakesQueue() && !slices.Contains(payloads, WakePayload(w.Queue)) {
-			topics, payloads = append(topics, WakeTopic), append(payloads, WakePayload(w.Queue))
+		if w.wakesQueue() {
+			wake(w.Queue)
+		}
+		for _, child := range w.Children {
+			if child.Job == 0 {
+				wake(child.Queue())
+			}
+		}
+		if w.Ending != nil && !w.Ending.Claimed {
+			wake(w.Ending.Queue)
 		}
 	}
 	for chunk := range slices.Chunk(stopped, idsPerNotification) {

@@ -122,6 +122,7 @@ func (s *Store) pruneKept(ctx context.Context, keep pgtype.Interval, batch int) 
 					WHERE ended_at > @from::timestamptz AND ended_at <= least(@to::timestamptz, now() - @keep::interval)
 						AND name || ' ' || version = ANY (ARRAY(SELECT name || ' ' || version FROM `+kept+` k))
 						AND NOT EXISTS (SELECT FROM {{schema}}.alerts WHERE saga_id = e.id AND (cleared_at IS NULL OR notice IS NULL))
+						AND NOT `+parentUnfinished+`
 					ORDER BY ended_at LIMIT @batch FOR UPDATE SKIP LOCKED
 				),`+deleteOldest), []any{named{"keep": keep, "batch": batch, "revisions": pruneRevisions, "from": from, "to": to}}, []any{&full}, nil)
 		}
@@ -150,6 +151,7 @@ const deleteOldest = `
 	),
 	origins AS (DELETE FROM {{schema}}.sagas WHERE id = ANY (ARRAY(SELECT id FROM gone))),
 	histories AS (DELETE FROM {{schema}}.history WHERE saga_id = ANY (ARRAY(SELECT id FROM gone))),
+	orphaned AS (DELETE FROM {{schema}}.children WHERE id = ANY (ARRAY(SELECT id FROM gone))),
 	signalled AS (DELETE FROM {{schema}}.signals WHERE saga_id = ANY (ARRAY(SELECT id FROM gone))),
 	alerted AS (DELETE FROM {{schema}}.alerts WHERE saga_id = ANY (ARRAY(SELECT id FROM gone))),
 	tallied AS (

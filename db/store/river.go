@@ -134,11 +134,12 @@ func (s *Store) Nudge(ctx context.Context, sagaID, step string) error {
 	return s.run(ctx, s.Brief(), `WITH nudges AS (SELECT `+newJobID+` AS job, $1::uuid AS saga_id, $2::text AS step),`+nudgeAll, ID(sagaID), step)
 }
 
-// FinishNudge deletes a nudge's job, and marks its signal, if any, as seen.
+// FinishNudge deletes a nudge's job, and marks the signal or the ending that it brought as seen.
 func (s *Store) FinishNudge(ctx context.Context, job int64, nudge NudgeArgs) error {
 	return s.run(ctx, s.Brief(), `
-		WITH seen AS (UPDATE {{schema}}.signals SET job = NULL WHERE saga_id = $2 AND step = $3 AND job IS NOT NULL)
-		DELETE FROM {{schema}}.river_job WHERE id = $1`, job, ID(nudge.Saga), nudge.Step)
+		WITH seen AS (UPDATE {{schema}}.signals SET job = NULL WHERE saga_id = $2 AND step = $3 AND job IS NOT NULL),
+		heard AS (UPDATE {{schema}}.children SET awaited = false WHERE id = ANY ($4::uuid[]) AND job = $1)
+		DELETE FROM {{schema}}.river_job WHERE id = $1`, job, ID(nudge.Saga), nudge.Step, childrenOf(nudge.Saga, nudge.Step))
 }
 
 // switchQueues follows chosen (queue, subject, paused) and defines switched

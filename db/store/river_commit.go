@@ -106,3 +106,32 @@ func jobSections(writes []*Write, owner string) []section {
 		WHERE ` + ifWon + `
 	)`, []any{sagas, jobs, args, queues, states, dues, keys, owner}})
 }
+
+// endingSection inserts the nudges by which children wake their parents.
+func endingSection(writes []*Write, owner string) []section {
+	var children, parents []pgtype.UUID
+	var jobs []int64
+	var steps, queues []string
+	var claimed []bool
+	for _, w := range writes {
+		if e := w.Ending; e != nil {
+			children, parents, steps = append(children, w.id), append(parents, ID(e.Saga)), append(steps, e.Step)
+			jobs, queues, claimed = append(jobs, e.Job), append(queues, e.Queue), append(claimed, e.Claimed)
+		}
+	}
+	if len(children) == 0 {
+		return nil
+	}
+	return []section{{`
+	reports AS (
+		UPDATE {{schema}}.children c SET job = x.job
+		FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::bigint[], $5::text[], $6::boolean[]) AS x (saga, parent, step, job, queue, claimed)
+		WHERE c.id = x.saga AND ` + ifWon + ` RETURNING x.*
+	), reported AS (
+		INSERT INTO {{schema}}.river_job (id, kind, args, queue, state, attempt, attempted_at, attempted_by)
+		SELECT job, 'oxbow_nudge', jsonb_build_object('saga', parent, 'step', step), queue,
+			(CASE WHEN claimed THEN 'running' ELSE 'available' END)::{{schema}}.river_job_state,
+			claimed::integer, CASE WHEN claimed THEN now() END, CASE WHEN claimed THEN ARRAY[$7::text] END
+		FROM reports
+	)`, []any{children, parents, steps, jobs, queues, claimed, owner}}}
+}

@@ -18,7 +18,7 @@ type section struct {
 var composed sync.Map
 
 // maxSections is the number of sections that there are.
-const maxSections = 16
+const maxSections = 20
 
 // compose joins sections into a WITH clause before tail.
 func compose(sections []section, tail string) (string, []any) {

@@ -112,7 +112,7 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 			c.Cleared = append(c.Cleared, Alert{Kind: jobtype.AlertStuck, Step: old.Stuck.Step})
 		}
 		if r.Stuck != nil && old.Stuck != r.Stuck {
-			c.Raised = append(c.Raised, Alert{Kind: jobtype.AlertStuck, Step: r.Stuck.Step, Code: r.Stuck.Code, Message: r.Stuck.Message})
+			c.Raised = append(c.Raised, Alert{Kind: jobtype.AlertStuck, Step: r.Stuck.Step, Code: r.Stuck.Code, Message: r.Stuck.Message + s.waitingParent()})
 		}
 		if old.awaitsChild() && (!r.awaitsChild() || r.Undo != old.Undo) {
 			c.Heard = append(c.Heard, s.childID(r, old.Undo == Undoing))
@@ -140,5 +140,15 @@ func (s *State) overdueAlert(at Summary) Alert {
 	} else {
 		alert.Message = "no progress since " + s.head.Stalled.Time().Format("2006-01-02 15:04:05 MST")
 	}
+	alert.Message += s.waitingParent()
 	return alert
+}
+
+// waitingParent ends a child's alerts. Its parent raises none while it waits.
+func (s *State) waitingParent() string {
+	if s.Parent == "" {
+		return ""
+	}
+	parent, step, _ := address.SplitKey(s.Parent)
+	return " (it is the child of saga " + parent + ", step " + string(step) + ")"
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -30,6 +31,19 @@ type Lineage struct {
 	Depth  int
 	// UnderLocks means that an ancestor takes locks.
 	UnderLocks bool
+	// ParentQueue is where the job goes that tells the parent of the saga's ending.
+	ParentQueue string
+}
+
+// Admits says why a saga of plan p cannot have this lineage, if it cannot.
+func (l Lineage) Admits(p *plan.Plan, maxDepth int) error {
+	switch {
+	case l.Depth > maxDepth:
+		return fmt.Errorf("%w: saga %q would have %d ancestors and Limits.Depth is %d; use Repeat in place of nesting, or raise the limit", ErrInvalid, p.Name, l.Depth, maxDepth)
+	case l.UnderLocks && p.LockTTL > 0:
+		return fmt.Errorf("%w: saga %q takes locks under an ancestor that holds some, which could deadlock; take them all in the ancestor", ErrInvalid, p.Name)
+	}
+	return nil
 }
 
 // ChildLook is what a task needs to look at a child.
@@ -67,6 +81,9 @@ func (s *State) childID(r *Record, undo bool) string {
 	return address.ChildID(address.Key(s.ID, r.ID, undo))
 }
 
+// ChildID is the ID of the saga that the task's call would start.
+func (t *Task) ChildID() string { return address.ChildID(t.Key()) }
+
 // launch starts the child that r's call has asked for, unless r is no longer wanted.
 func (m *move) launch(r *Record, e Answered) {
 	if m.unwanted(r) {
@@ -80,6 +97,9 @@ func (m *move) launch(r *Record, e Answered) {
 	r.leaveUnanswered(e.Claimed, e.Started)
 	m.dispatched(r)
 	r.Stage, r.HasChild, r.Spent, r.Crashes, r.Error, r.FromTurn = Parenting, true, 0, 0, "", r.Turn
+	if m.records[plan.ParentStep] == nil {
+		m.edit(plan.ParentStep).Phase = Done
+	}
 	m.log(Entry{Kind: EntryChild, Step: r.ID, Op: e.Op, Code: child.Name, Message: child.ID})
 	m.awaitChild(r)
 }

@@ -117,5 +117,10 @@ func (e Acknowledged) apply(m *move) error {
 // contradicted reports whether an answer disagrees with the record, and nobody has looked.
 func (s *State) contradicted() bool { return s.head.Contradictions > s.head.Acknowledged }
 
-// AwaitsAcknowledgement reports whether [Acknowledged] could change anything.
-func (s *State) AwaitsAcknowledgement() bool { return s.contradicted() && !s.ended() }
+// Unacknowledged returns the count with which [Acknowledged] would let the saga choose again, or 0 if it may.
+func (s *State) Unacknowledged() int {
+	if !s.contradicted() || s.ended() {
+		return 0
+	}
+	return s.head.Contradictions
+}

@@ -33,7 +33,21 @@ type Task struct {
 }
 
 // Key returns the idempotency key of the call.
-func (t *Task) Key() string { return plan.Key(t.Invocation) }
+func (t *Task) Key() string { return plan.Key(t.Call()) }
+
+// Call is what to invoke. A completed child goes to the handler that asked for it.
+func (t *Task) Call() saga.Invocation {
+	call := t.Invocation
+	if t.Look != nil {
+		call.Op = t.Look.Op
+	}
+	return call
+}
+
+// Sends reports whether the task may reach the step's service.
+func (t *Task) Sends() bool {
+	return t.Op != saga.OpWhen && t.Op != plumbing.OpNotBefore && t.Op != plumbing.OpChild
+}
 
 // Loan is what the handler is lent for the call.
 func (t *Task) Loan() *plumbing.Loan { return plumbing.Of(&t.Invocation) }

@@ -19,6 +19,9 @@ const (
 	StartStep  = "$start" // holds the first job of a saga that does not begin with a plain call
 	EndStep    = "$end"   // holds back the completion of a restored saga
 	ParkedStep = "$saga"  // stuck while the saga as a whole is parked
+	// ParentStep marks a saga that has started a child. Release 0.1.0 would misread such
+	// a saga, whose plan does not show it, and parks one with a record that it does not know.
+	ParentStep = "$parent"
 )
 
 // StepTitle spells a step's ID for people, who never named those records.
@@ -59,7 +62,7 @@ func New(plan *saga.Plan) *Plan {
 	if plan.Finally != nil {
 		p.index(plan.Finally, nil, 0)
 	}
-	for _, name := range []string{StartStep, EndStep, ParkedStep, saga.LocksStep} {
+	for _, name := range []string{StartStep, EndStep, ParkedStep, ParentStep, saga.LocksStep} {
 		p.index(&saga.PlanNode{Name: name, Timeout: ownTimeout, Retry: ownRetry}, nil, 0)
 	}
 	return p

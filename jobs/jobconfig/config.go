@@ -32,6 +32,8 @@ type Config struct {
 	// Services sets limits on the services that steps name. By default each has a
 	// circuit breaker and no limits.
 	Services map[string]ServiceConfig
+	// Middleware runs around every handler, the first outermost.
+	Middleware []jobtype.Middleware
 	// ListenPool says where to connect for LISTEN. It defaults to the client's
 	// pool. Behind a pooler in transaction mode give a direct one, or Oxbow polls.
 	ListenPool *pgxpool.Pool

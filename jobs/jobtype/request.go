@@ -14,6 +14,8 @@ type Limits struct {
 	Steps int
 	// Items is the fan-out items of one saga, and defaults to 10,000.
 	Items int
+	// Depth is how many ancestors a child may have, and defaults to 10.
+	Depth int
 }
 
 // RequestError says which of many requests was refused.

@@ -27,6 +27,8 @@ func (w *worker) perform(l *lane, h *handle, c *claim) machine.Answered {
 		return w.accept(l, h, c)
 	case c.task.Op == plumbing.OpLocks:
 		return w.takeLocks(l, h, c)
+	case c.task.Look != nil:
+		return w.lookAtChild(l, h, c)
 	case c.task.Unless != "":
 		return w.remind(l, h, c)
 	default:
@@ -45,6 +47,9 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 		h.outputs.RLock()
 		defer h.outputs.RUnlock()
 		read(c.state.Results())
+	}
+	if len(w.cfg.Middleware) > 0 {
+		task.Loan().Around = w.around(c)
 	}
 	calls := w.lease.calls()
 	ctx, cancel := context.WithTimeout(calls, task.Timeout)
@@ -66,7 +71,7 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	}
 
 	var answer saga.Answer
-	answers := l.code.Invoke(ctx, task.Invocation)
+	answers := l.code.Invoke(ctx, task.Call())
 	select {
 	case answer = <-answers:
 	case <-ctx.Done():
@@ -79,6 +84,9 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	}
 	answered := task.Answer(w.vet(l, c, answer), c.at, started)
 	switch {
+	case answer.Child != nil:
+		answered = w.launch(c, answered)
+		answered.Answer = w.vet(l, c, answered.Answer)
 	case answer.Outcome != saga.OutcomeUnknown && answer.Outcome != saga.OutcomeNoEffect:
 	case calls.Err() != nil:
 		answered.Interrupted, answered.Message = true, "cut short: "+context.Cause(calls).Error()

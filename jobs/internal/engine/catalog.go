@@ -54,6 +54,8 @@ type catalog struct {
 	stored sync.Map
 	// only holds the sole version of each saga that has no other.
 	only sync.Map
+	// adopted holds the children that this process has stored and does not serve.
+	adopted sync.Map
 }
 
 // storedFor is how long a stored plan is trusted. A deploy may change its policies.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/payload"
 )
 
 // claim is a job that is running under this worker.
@@ -20,6 +21,10 @@ type claim struct {
 	// heldBy names the service that held it, and trial says that it is to try an open breaker.
 	heldBy string
 	trial  bool
+	// nudge is the job that brought a child's ending, until a commit has deleted it.
+	nudge int64
+	// childSecrets is set once a child has been looked at.
+	childSecrets *payload.Scrubber
 
 	// fetches counts the loads of results that have not returned within the call's time.
 	fetches atomic.Int32
@@ -103,12 +108,12 @@ func (h *holdings) count() int {
 	return len(h.jobs)
 }
 
-// openLane returns the lane that may claim def's jobs at insert, or nil.
-func (w *worker) openLane(def *definition) *lane {
+// openLane returns the lane that may claim a queue's jobs at insert, or nil.
+func (w *worker) openLane(queue string) *lane {
 	if w == nil || w.stopping.Load() || !w.lease.sound() {
 		return nil
 	}
-	if l := w.lanes[def.queue]; l != nil && !l.paused.Load() {
+	if l := w.lanes[queue]; l != nil && !l.paused.Load() {
 		return l
 	}
 	return nil
@@ -143,7 +148,7 @@ type pendingClaim struct {
 // as it has room: first in the slots of the jobs that just finished. That saves
 // each a notification, a fetch and a read.
 func (w *worker) claimAtInsert(h *handle, write *store.Write, reqs []*request, now machine.Instant) (claims []pendingClaim) {
-	l := w.openLane(h.def)
+	l := w.openLane(h.def.queue)
 	for i, job := range write.Jobs {
 		if l == nil || job.Due > now || job.Hold != "" {
 			continue

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/schema"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/migrations"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -48,9 +50,10 @@ func New(pool *pgxpool.Pool, cfg Config) (*Engine, error) {
 	need(pool != nil, "the pool is nil; pass one from pgxpool.New")
 	need(cfg.Workers > 0 && cfg.Workers <= 10_000, "Config.Workers must be from 1 to 10,000, or 0 for the default")
 	need(min(cfg.Retention, cfg.AuditRetention, cfg.OverdueAfter) > 0, "Config.Retention, AuditRetention and OverdueAfter must be positive, or 0 for the default")
-	need(min(l.Input, l.Output, l.Signal, l.Ref, l.Steps, l.Items) > 0, "Config.Limits must be positive, or 0 for the default")
+	need(min(l.Input, l.Output, l.Signal, l.Ref, l.Steps, l.Items, l.Depth) > 0, "Config.Limits must be positive, or 0 for the default")
 	need(l.Ref <= 2000, "Limits.Ref must be at most 2,000, which is what an index can hold")
 	need(max(l.Input, l.Output, l.Signal) <= 256<<20, "Limits.Input, Output and Signal must be at most 256 MiB")
+	need(!slices.ContainsFunc(cfg.Middleware, func(m jobtype.Middleware) bool { return m == nil }), "Config.Middleware holds a nil; remove it")
 	name, nameErr := schema.Name(cfg.Schema)
 	catalog, catalogErr := newCatalog(cfg.Sagas, l)
 	if err := errors.Join(append(mistakes, nameErr, catalogErr)...); err != nil {

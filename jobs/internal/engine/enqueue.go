@@ -79,7 +79,7 @@ func (e *Engine) Enqueue(ctx context.Context, req saga.Request) (*saga.Run, erro
 func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 	w := wr.worker
 	var c *claim
-	l := w.openLane(in.def)
+	l := w.openLane(in.def.queue)
 	if l != nil && in.StartAt.IsZero() {
 		job, err := wr.newJobID()
 		if err != nil {
@@ -101,11 +101,11 @@ func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 		return nil, err
 	}
 	if c == nil {
-		return machine.New(in.def.plan, origin).Run(), nil
+		return created(machine.New(in.def.plan, origin)), nil
 	}
 	origin.Input = slices.Clone(origin.Input)
 	state := machine.New(in.def.plan, origin)
-	run := state.Run()
+	run := created(state)
 	h := wr.acquire(origin.ID)
 	c.at = origin.CreatedAt
 	first := &request{seed: &seed{state, in.def, era}, then: func(h *handle) { c.prepare(h, wr.engine.clock.now()) }}
@@ -115,6 +115,13 @@ func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 		w.runInSlot(l, h, c)
 	}()
 	return run, nil
+}
+
+// created is the run of a saga that the caller's request has just made.
+func created(state *machine.State) *saga.Run {
+	run := state.Run()
+	run.Created = true
+	return run
 }
 
 // detached runs fn, which takes no context, for as long as ctx lasts.

@@ -90,7 +90,7 @@ func (e *Engine) enqueueChecked(ctx context.Context, conn store.Conn, batch []in
 				chunk, positions, size = append(chunk, batch[i]), append(positions, i), size+len(batch[i].Input)
 			}
 		}
-		found, err := e.insertOrFind(ctx, conn, chunk, len(batch) == 1)
+		found, fresh, err := e.insertOrFind(ctx, conn, chunk, len(batch) == 1)
 		if err != nil {
 			return nil, err
 		}
@@ -99,7 +99,7 @@ func (e *Engine) enqueueChecked(ctx context.Context, conn store.Conn, batch []in
 				continue
 			}
 			i, run := positions[j], state.Run()
-			if runs[i] = run; !batch[i].repeats(state) {
+			if runs[i], run.Created = run, fresh[j].ID != ""; !batch[i].repeats(state) {
 				clear(runs)
 				runs[i] = run
 				return runs, &jobtype.RequestError{Index: i, Err: fmt.Errorf("%w: the ref %q already names saga %s with other input; use a new ref", machine.ErrConflict, run.Ref, run.ID)}
@@ -122,10 +122,11 @@ func (in insertion) repeats(state *machine.State) bool {
 	return payload.EqualAs(state.Plan.Input, state.Input, shape, in.Input)
 }
 
-func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []insertion, ration bool) ([]*machine.State, error) {
+// insertOrFind returns each request's saga, and an origin with an ID for those that it inserted.
+func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []insertion, ration bool) ([]*machine.State, []machine.Origin, error) {
 	origins, err := e.idle.insert(ctx, conn, batch, ration)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	found := make([]*machine.State, len(batch))
 	var taken []int
@@ -138,19 +139,19 @@ func (e *Engine) insertOrFind(ctx context.Context, conn store.Conn, batch []inse
 		}
 	}
 	if len(taken) == 0 {
-		return found, nil
+		return found, origins, nil
 	}
 	ids, err := e.idle.db.Find(ctx, conn, names, refs)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	states, _, err := e.load(ctx, conn, store.Whole, ids...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for j, state := range states {
 		found[taken[j]] = state
 	}
 	// What was found may be a commit that no standby has yet.
-	return found, e.idle.db.Flush(ctx, conn)
+	return found, origins, e.idle.db.Flush(ctx, conn)
 }

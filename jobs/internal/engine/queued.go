@@ -27,7 +27,7 @@ func (w *worker) runQueued(l *lane, sagaID string, c *claim, first machine.Event
 	return w.run(l, h, c)
 }
 
-// runNudge makes a step that waits for a signal or for locks look again.
+// runNudge makes a step that waits for a signal, locks or a child look again.
 func (w *worker) runNudge(l *lane, job store.Claimed) {
 	defer w.held.remove(job.ID)
 	h := w.writer.acquire(job.Saga)
@@ -53,7 +53,16 @@ func (w *worker) runNudge(l *lane, job store.Claimed) {
 	} else if damaged {
 		answer.event = machine.Ticked{} // any event parks it
 	}
+	// A child's ending needs no commit of its own for its job.
+	bringsEnding := c.task != nil && c.task.Look != nil
+	if bringsEnding {
+		c.nudge = job.ID
+	}
 	if answer.event != nil && !w.submit(h, answer) {
+		return
+	}
+	if bringsEnding && c.nudge == 0 {
+		w.run(l, h, answer.next)
 		return
 	}
 	finished := make(chan struct{})

@@ -99,21 +99,33 @@ func (e *Engine) Get(ctx context.Context, id string) (*saga.Run, error) {
 
 // Find returns the saga with a name and ref.
 func (e *Engine) Find(ctx context.Context, name, ref string) (*saga.Run, error) {
-	if err := e.ready(ctx); err != nil {
+	id, err := e.IDOf(ctx, nil, name, ref)
+	if err != nil {
 		return nil, err
+	}
+	return e.Get(ctx, id)
+}
+
+// IDOf returns the ID of the saga with a name and ref, through conn if it is not nil.
+func (e *Engine) IDOf(ctx context.Context, conn store.Conn, name, ref string) (string, error) {
+	if err := e.ready(ctx); err != nil {
+		return "", err
 	}
 	if payload.Printable(name, 100) && payload.Printable(ref, 2000) {
 		wr, done := e.borrow()
-		ids, err := wr.db.Find(ctx, wr.db.Direct(), []string{name}, []string{ref})
-		done()
+		defer done()
+		if conn == nil {
+			conn = wr.db.Direct()
+		}
+		ids, err := wr.db.Find(ctx, conn, []string{name}, []string{ref})
 		if err != nil {
-			return nil, err
+			return "", err
 		}
 		if ids[0] != "" {
-			return e.Get(ctx, ids[0])
+			return ids[0], nil
 		}
 	}
-	return nil, fmt.Errorf("%w: no %.100q saga has the ref %.300q; check both, or it may have been pruned", machine.ErrNotFound, name, ref)
+	return "", fmt.Errorf("%w: no %.100q saga has the ref %.300q; check both, or it may have been pruned", machine.ErrNotFound, name, ref)
 }
 
 // Story is all that is known of a saga at one moment.

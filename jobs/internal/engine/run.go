@@ -68,7 +68,7 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 	}
 	pass := func(saga.Answer) bool { return false }
 	waited := c.task.Solo
-	if service := c.task.Node.Service; service != "" && w.cfg.Gate != nil && c.task.Op != saga.OpWhen {
+	if service := c.task.Node.Service; service != "" && w.cfg.Gate != nil && c.task.Sends() {
 		asked := uptime()
 		ask := c.ask(service)
 		if pass = w.cfg.Gate.Admit(w.lease.calls(), ask); pass == nil {

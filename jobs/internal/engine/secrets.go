@@ -24,6 +24,9 @@ func redacted(answer saga.Answer, scrubber *payload.Scrubber, more ...string) sa
 
 // withoutSecrets is redacted for all that c's handler could read, going by the marks in whole.
 func (w *worker) withoutSecrets(c *claim, answer saga.Answer, whole *plan.Plan) saga.Answer {
+	if c.childSecrets != nil {
+		answer = redacted(answer, c.childSecrets)
+	}
 	node := cmp.Or(whole.Named(c.task.Step), c.task.Node)
 	return redacted(answer, w.scrubberFor(c, whole), node.Output.Secrets(c.task.Payload)...)
 }

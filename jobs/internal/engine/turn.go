@@ -176,6 +176,18 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 	}
 
 	write := store.NewWrite(change, h.def.queue)
+	kin, err := wr.addKin(h, write, now)
+	stood := false
+	defer func() { wr.worker.releaseKin(kin, stood) }()
+	if err != nil {
+		state.Revert()
+		return fmt.Errorf("reserving job IDs: %w", err)
+	}
+	for _, req := range reqs {
+		if req.from != nil && req.from.nudge != 0 {
+			write.Dropped = append(write.Dropped, req.from.nudge)
+		}
+	}
 	claims := wr.worker.claimAtInsert(h, write, reqs, now)
 	h.concluding.Store(write.FinishesOrSticks())
 	defer h.concluding.Store(false)
@@ -191,6 +203,12 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 			h.state = nil
 		}
 		return cmp.Or(err, errLost)
+	}
+	stood = true
+	for _, req := range reqs {
+		if req.from != nil {
+			req.from.nudge = 0
+		}
 	}
 	h.outputs.Lock()
 	state.Commit()

@@ -148,7 +148,7 @@ func (w *worker) sweep(ctx context.Context) error {
 			repairErr = err
 		}
 	})
-	return errors.Join(err, repairErr, w.Store.RepairSignals(ctx), w.Store.RepairLocks(ctx),
+	return errors.Join(err, repairErr, w.Store.RepairSignals(ctx), w.Store.RepairLocks(ctx), w.Store.RepairChildren(ctx), w.resumeAcknowledged(ctx),
 		w.Store.WatchUnserved(ctx, w.cfg.unservedAfter()), w.watchSnapshots(ctx, 3*every))
 }
 
