@@ -28,6 +28,7 @@ var studies = []study{
 	{"wide", "every feature through every interface", 10_000, studyWide},
 	{"steady", "the database's size under load with five seconds' retention", 1_800_000, studySteady},
 	{"fanout", "time and WAL for a fan-out, and one a tenth its size", 10_000, studyFanOut},
+	{"parts", "time, WAL and commits for each part, round and child of a saga, and of one a tenth its size", 10_000, studyParts},
 	{"waits", "how soon a signal or a timer reaches its step", 200, studyWaits},
 	{"takeover", "how soon a killed worker's step resumes", 5, studyTakeover},
 	{"relay", "outbox events a second", 200_000, studyRelay},

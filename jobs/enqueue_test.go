@@ -326,3 +326,18 @@ func TestTheHostsOwnRiverClientIsLeftAlone(t *testing.T) {
 	require.Equal(t, 1, ct.Count(t, pool, "SELECT count(*) FROM public.river_job"))
 	require.Zero(t, ct.Count(t, pool, "SELECT count(*) FROM oxbow.river_job WHERE kind = 'host_job'"))
 }
+
+func TestARunSaysWhetherItsEnqueueCreatedIt(t *testing.T) {
+	t.Parallel()
+	pool, def, ctx := ct.Pool(t), named("s"), t.Context()
+	for name, client := range map[string]*jobs.Client{"idle": ct.New(t, pool, ct.Sagas(def)), "started": ct.Start(t, pool, ct.Sagas(def))} {
+		run := sure(client.Enqueue(ctx, def.Request(name, order{})))(t)
+		require.True(t, run.Created)
+		require.False(t, sure(client.Enqueue(ctx, def.Request(name, order{})))(t).Created)
+		require.False(t, ct.Wait(t, client, run.ID, saga.Completed).Created)
+
+		twice := def.Request(name+" twice", order{})
+		runs := sure(client.EnqueueMany(ctx, []saga.Request{twice, def.Request(name, order{}), twice}))(t)
+		require.Equal(t, []bool{true, false, false}, []bool{runs[0].Created, runs[1].Created, runs[2].Created})
+	}
+}

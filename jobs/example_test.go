@@ -25,12 +25,17 @@ func check(err error) {
 
 // exampleClient starts a client on an empty database.
 func exampleClient(ctx context.Context, sagas ...saga.Runnable) (*jobs.Client, *pgxpool.Pool, func()) {
+	return exampleClientWith(ctx, jobs.Config{Sagas: sagas})
+}
+
+func exampleClientWith(ctx context.Context, cfg jobs.Config) (*jobs.Client, *pgxpool.Pool, func()) {
+	cfg.Logger = slog.New(slog.DiscardHandler)
 	database, err := postgres.Open(ctx)
 	check(err)
 	pool, err := pgxpool.New(ctx, database.URL)
 	check(err)
 	check(migrations.Up(ctx, pool, migrations.Config{}))
-	client, err := jobs.NewClient(pool, jobs.Config{Sagas: sagas, Logger: slog.New(slog.DiscardHandler)})
+	client, err := jobs.NewClient(pool, cfg)
 	check(err)
 	check(client.Start(ctx))
 	return client, pool, func() {
@@ -80,6 +85,25 @@ func ExampleClient_Signal() {
 	check(err)
 	fmt.Println(run.Status, run.Cause.Code, run.Cause.Message)
 	// Output: compensated rejected turned down
+}
+
+func ExampleClient_Send() {
+	ctx := context.Background()
+	approve := saga.Await[int, string]("approve", 48*time.Hour, nil)
+	expense := saga.Define("expense", 1, approve)
+	client, _, stop := exampleClient(ctx, expense)
+	defer stop()
+
+	run, err := client.Enqueue(ctx, expense.Request("claim-7", 120))
+	check(err)
+	fmt.Println("created:", run.Created)
+	check(client.Send(ctx, approve.Signal(expense, "claim-7", "finance")))
+	run, err = client.Wait(ctx, run.ID)
+	check(err)
+	fmt.Println(run.Status, approve.Output(run))
+	// Output:
+	// created: true
+	// completed finance
 }
 
 func ExampleClient_Resolve() {

@@ -22,6 +22,11 @@ const cancelGrace = 100 * time.Millisecond
 
 // perform carries out c's task.
 func (w *worker) perform(l *lane, h *handle, c *claim) machine.Answered {
+	c.task.Loan().Results = func(read func(*plumbing.Results)) {
+		h.outputs.RLock()
+		defer h.outputs.RUnlock()
+		read(c.state.Results())
+	}
 	switch {
 	case c.task.Op == plumbing.OpAccept:
 		return w.accept(l, h, c)
@@ -42,11 +47,6 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	task.Loan().Logger = w.Logger
 	task.Loan().Scrubber = func() *payload.Scrubber {
 		return w.scrubberFor(c, w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
-	}
-	task.Loan().Results = func(read func(*plumbing.Results)) {
-		h.outputs.RLock()
-		defer h.outputs.RUnlock()
-		read(c.state.Results())
 	}
 	if len(w.cfg.Middleware) > 0 {
 		task.Loan().Around = w.around(c)

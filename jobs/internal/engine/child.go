@@ -50,7 +50,9 @@ func (w *worker) admitChild(ctx context.Context, c *claim, code saga.Named, inpu
 	}
 	// A key is of Oxbow's making, so the limit on refs is not for it.
 	in, err := w.Engine.checkRequest(ctx, w.Store, w.Store.Brief(), saga.Request{Name: key.name, Version: key.version, Ref: "k", Input: input})
-	if err == nil {
+	if errors.Is(err, ErrUnknownSaga) { // its row was lost in a restore
+		w.Engine.catalog.adopted.Delete(key)
+	} else if err == nil {
 		err = c.state.Heirs().Admits(in.def.plan, w.cfg.Limits.Depth)
 	}
 	if err != nil || !c.task.InDoubt {
