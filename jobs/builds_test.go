@@ -338,7 +338,7 @@ func TestAPlanFromALaterReleaseIsLeftAloneAndHoldsUpNoOther(t *testing.T) {
 	t.Parallel()
 	for name, edit := range map[string]string{
 		"kind":  `replace(plan, '"kind":"compensatable"', '"kind":"child"')`,
-		"field": `replace(plan, '"kind":"compensatable"', '"kind":"compensatable","else":[]')`,
+		"field": `replace(plan, '"kind":"compensatable"', '"kind":"compensatable","race":[]')`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
