@@ -98,7 +98,7 @@ func (s *Scrubber) RedactCode(code string, more ...string) string {
 }
 
 // Scrub returns the first limit bytes of text without secrets, card numbers, or
-// the user names, passwords and query values of URLs. They are found also where
+// the credentials and query values of URLs. They are found also where
 // they overlap, cross the limit or are escaped. The cut may split a character.
 func Scrub(text string, secrets []string, limit int) string {
 	return (*Scrubber)(nil).scrub(text, secrets, limit, nil)

@@ -8,17 +8,20 @@ import (
 // urlStart finds the end of a scheme, or a query that is quoted without one.
 var urlStart = regexp.MustCompile(`[A-Za-z0-9]://|\?[\w.%\[\]-]+=`)
 
-// markURLs marks the user name, the password and the query values of each URL in text.
+// markURLs marks the user name, the password and the query values of each URL in text, and the credentials in its path.
 func markURLs(text string, mark func(from, to int)) {
-	end := 0
+	markPaths(text, mark)
+	// Of URLs that run together, only those before an @ that is not yet passed can have a user.
+	end, lastAt, passed := 0, 0, 0
 	for _, match := range urlStart.FindAllStringIndex(text, -1) {
 		from := match[0]
 		if from >= end {
 			end = urlEnd(text, from)
+			lastAt = from + strings.LastIndexByte(text[from:end], '@')
 			markQuery(text[:end], from, mark)
 		}
-		if text[from] != '?' && match[1] < end {
-			markUser(text[:end], match[1], mark)
+		if text[from] != '?' && passed <= match[1] && match[1] < lastAt {
+			passed = markUser(text[:end], match[1], mark)
 		}
 	}
 }
@@ -38,16 +41,17 @@ func urlEnd(text string, from int) int {
 
 var hostAndPort = regexp.MustCompile(`^(\[.*\]|[^:]*)(:\d+)?(,.*)?$`)
 
-func markUser(text string, from int, mark func(from, to int)) {
+// markUser returns where the user and password end.
+func markUser(text string, from int, mark func(from, to int)) int {
 	rest := text[from:]
 	authority := rest
 	// What is no host has a password with a character that should have been escaped.
 	if at := strings.IndexAny(rest, "/?# "); at >= 0 && hostAndPort.MatchString(rest[strings.LastIndexByte(rest[:at], '@')+1:at]) {
 		authority = rest[:at]
 	}
-	if at := strings.LastIndexByte(authority, '@'); at > 0 {
-		mark(from, from+at)
-	}
+	at := strings.LastIndexByte(authority, '@')
+	mark(from, from+at)
+	return from + at
 }
 
 // markQuery takes a fragment's pairs too, since OAuth puts tokens there.

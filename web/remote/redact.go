@@ -120,7 +120,7 @@ func (s *secrets) excerpt(text string, ofBody []string) string {
 // hostsOnly cuts each URL in text down to its scheme and host.
 func hostsOnly(text string) string { return anyURL.ReplaceAllString(text, "$1$2") }
 
-// withoutAddresses also drops paths, which payload keeps and a webhook's holds a secret.
+// withoutAddresses drops whole paths, where payload would keep what looks harmless.
 func withoutAddresses(text string) string { return payload.Hide(hostsOnly(text), nil) }
 
 // redacted answers errors.Is for its cause, but does not hand out the cause's text.
