@@ -2,6 +2,8 @@ package jobs_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -67,4 +69,43 @@ func TestAMistypedFieldBehindJSONMethodsIsRefusedOrSticks(t *testing.T) {
 	var id string
 	require.NoError(t, pool.QueryRow(t.Context(), `SELECT id::text FROM oxbow.enqueue('buy', 'sql', $1)`, typo).Scan(&id))
 	require.Empty(t, ct.Wait(t, client, id, saga.Stuck).Outputs)
+}
+
+// rawKept holds on to the JSON that it was given, as many SDKs' types do.
+type rawKept[V any] struct {
+	Value V
+	raw   json.RawMessage
+}
+
+func (r rawKept[V]) MarshalJSON() ([]byte, error) { return json.Marshal(r.Value) }
+func (r rawKept[V]) String() string               { return fmt.Sprint(r.Value) }
+func (r *rawKept[V]) UnmarshalJSON(data []byte) error {
+	r.raw = slices.Clone(data)
+	return json.Unmarshal(data, &r.Value)
+}
+
+func TestAFieldThatAnOldBuildOnlyKeepsAsJSONWaitsForABuildThatHasIt(t *testing.T) {
+	t.Parallel()
+	full := json.RawMessage(`{"cents":9,"discount":1}`)
+	for _, way := range []string{"input", "signal"} {
+		t.Run(way, func(t *testing.T) {
+			t.Parallel()
+			pool := ct.Pool(t)
+			before, after, input, step := saga.Runnable(charging[rawKept[price]]()), saga.Runnable(charging[rawKept[discounted]]()), full, "charge"
+			if way == "signal" {
+				before, after, input, step = relay(way, rawKept[price]{}), relay(way, rawKept[discounted]{}), json.RawMessage(`{}`), "use"
+			}
+			old, newer := ct.Start(t, pool, brisk(before)), ct.Start(t, pool, brisk(after))
+			require.NoError(t, newer.Stop(t.Context()))
+			plan := sure(after.Plan())(t)
+			id := ct.Enqueue(t, newer, saga.Request{Name: plan.Name, Ref: "r", Input: input})
+			if way == "signal" {
+				require.NoError(t, newer.Signal(t.Context(), id, "from", full))
+				require.NoError(t, newer.Signal(t.Context(), id, "go", true))
+			}
+			awaitLeft(t, pool, 1)
+			require.NoError(t, newer.Start(t.Context()))
+			require.JSONEq(t, `"{9 1}"`, string(ct.Wait(t, old, id, saga.Completed).Outputs[step]))
+		})
+	}
 }

@@ -32,8 +32,10 @@ type trial struct {
 	given bool
 	// steady means that the same JSON gives the same value twice.
 	steady bool
-	read   map[string]int
-	spent  int
+	// suspect, if set, picks the members to try, and a mere copy of one is then no reading.
+	suspect func(key string) bool
+	read    map[string]int
+	spent   int
 }
 
 // dropped names a member of data that is not zero, and that the type behind s
@@ -42,7 +44,8 @@ func (s *Shape) dropped(data []byte, given bool) string {
 	if s.decoder == nil || data[0] != '{' && data[0] != '[' {
 		return ""
 	}
-	t := trial{decoder: s.decoder, cursor: cursor{data: data}, given: given, read: map[string]int{}}
+	t := s.trialOf(data)
+	t.given = given
 	value, ok := t.decode(data)
 	if !ok {
 		return ""
@@ -51,7 +54,16 @@ func (s *Shape) dropped(data []byte, given bool) string {
 	if bytes.Equal(written, data) {
 		return ""
 	}
-	again, ok := t.decode(data)
+	return t.firstDropped(value, written)
+}
+
+func (s *Shape) trialOf(data []byte) *trial {
+	return &trial{decoder: s.decoder, cursor: cursor{data: data}, read: map[string]int{}}
+}
+
+// firstDropped is given what the data decodes to, and what that writes.
+func (t *trial) firstDropped(value reflect.Value, written []byte) string {
+	again, ok := t.decode(t.data)
 	t.steady = ok && same(value, again)
 	tree, _ := Decode[any](written)
 	if key := t.find(tree, ""); key != nil {
@@ -92,7 +104,7 @@ func (t *trial) find(written any, place string) []byte {
 			if back, has = members[unquote(key)]; !has || t.given && empty(back) {
 				ahead := t.cursor
 				value := ahead.take()
-				if !isZeroJSON(value) && !t.reads(below, t.at-len(key), key, value, ahead.at) {
+				if (t.suspect == nil || t.suspect(unquote(key))) && !isZeroJSON(value) && !t.reads(below, t.at-len(key), key, value, ahead.at) {
 					return key
 				}
 			}
@@ -120,7 +132,8 @@ func (t *trial) reads(place string, from int, key, value []byte, to int) bool {
 	for _, tried := range append([]string{string(value)}, standIns...) {
 		named, namedOK := with(string(key), tried)
 		strange, strangeOK := with(strangeKey, tried)
-		if namedOK != strangeOK || namedOK && t.steady && !same(named, strange) {
+		alike := comparison{pastCopies: t.suspect != nil}
+		if namedOK != strangeOK || namedOK && t.steady && !alike.same(named, strange) {
 			t.read[place]++
 			return true
 		}
@@ -170,10 +183,7 @@ func (s *Shape) hasMember(key string) bool {
 }
 
 // outgrown reports whether another build's type has a field that this process's lacks.
-func (s *Shape) outgrown() bool {
-	own := membersIn(s.decoder)
-	return slices.ContainsFunc(s.Members, func(name string) bool { return !slices.Contains(own, name) })
-}
+func (s *Shape) outgrown() bool { return len(s.foreignFields(s)) > 0 }
 
 // Opaque returns the Go types in s whose JSON may have members that s does not describe.
 func (s *Shape) Opaque() (types []reflect.Type) {

@@ -3,6 +3,8 @@ package payload
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -56,4 +58,51 @@ func TestAMemberThatATypesOwnDecoderDropsIsFound(t *testing.T) {
 		require.Equal(t, want == "", shape.Check(whole) == nil, "%.80s", data)
 	}
 	require.ErrorContains(t, shape.Check([]byte(`{"Bill":[{"Total":5}]}`)), "Bill[0].Total", "what is only written cannot be given")
+}
+
+// keeping holds on to its JSON, as many SDKs' types do, and echoing writes that back.
+type (
+	keeping[V any] struct {
+		Value V
+		raw   json.RawMessage
+		text  string
+		extra map[string]json.RawMessage
+	}
+	echoing[V any] struct{ keeping[V] }
+)
+
+func (k *keeping[V]) UnmarshalJSON(data []byte) error {
+	k.raw, k.text = slices.Clone(data), string(data)
+	return errors.Join(json.Unmarshal(data, &k.Value), json.Unmarshal(data, &k.extra))
+}
+
+func (e echoing[V]) MarshalJSON() ([]byte, error) { return e.raw, nil }
+
+func TestKeptJSONDoesNotStandInForAFieldThatAnotherBuildHas(t *testing.T) {
+	type line struct{ SKU string }
+	type before struct {
+		Cents, Off int
+		Lines      []line
+	}
+	type after struct {
+		before
+		Discount int `json:"discount"`
+		Lines    []struct{ Off int }
+	}
+	for _, builds := range [][2]*Shape{
+		{shapeFor[keeping[before]](t), shapeFor[keeping[after]](t)},
+		{shapeFor[echoing[before]](t), shapeFor[echoing[after]](t)},
+	} {
+		whole := Union(builds[0], builds[1])
+		for data, want := range map[string]string{
+			`{"cents":5,"discount":1}`:        "discount",
+			`{"off":1,"lines":[{"off":1}]}`:   "off",
+			`{"cents":5,"off":1}`:             "",
+			`{"cents":5,"discount":0}`:        "",
+			`{"cents":5,"in_no_build":"yet"}`: "",
+		} {
+			require.Equal(t, want, builds[0].Lacks(whole, []byte(data)), data)
+			require.Empty(t, builds[1].Lacks(whole, []byte(data)), data)
+		}
+	}
 }

@@ -19,9 +19,14 @@ func isEmpty(v reflect.Value) bool { return v.IsZero() || same(v, reflect.Zero(v
 type comparison struct {
 	// begun ends cycles.
 	begun map[[2]unsafe.Pointer]reflect.Type
+	// pastCopies passes over the places where b keeps a trial's JSON.
+	pastCopies bool
 }
 
 func (c *comparison) same(a, b reflect.Value) bool {
+	if c.pastCopies && keepsStrangeKey(b) {
+		return true
+	}
 	a, b = addressed(a), addressed(b)
 	switch a.Kind() {
 	case reflect.Interface:

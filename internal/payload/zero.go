@@ -2,6 +2,7 @@ package payload
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"reflect"
 	"strings"
@@ -116,7 +117,8 @@ func (s *Shape) Lacks(whole *Shape, data []byte) string {
 	lacks = func(own, known *Shape) string {
 		own, known = s.held(own), whole.held(known)
 		if own.Type == ShapeCustom {
-			return own.dropped(c.take(), false)
+			value := c.take()
+			return cmp.Or(own.dropped(value, false), own.onlyKept(known, value))
 		}
 		if !own.opensWith(c.peek()) {
 			c.take()

@@ -104,7 +104,7 @@ func (c *claim) findLack(h *handle, now machine.Instant) {
 // signalLacks is lacks for a signal, which may be newer than all that the saga's state knows.
 func (w *worker) signalLacks(l *lane, step string, signal []byte) string {
 	own, what := l.own.Named(step).Output, "the signal "+step
-	if own.Lacks(nil, signal) == "" {
+	if own.Lacks(nil, signal) == "" && len(own.Opaque()) == 0 {
 		return ""
 	}
 	return lacksField(own, w.whole(l).Named(step).Output, signal, what)
