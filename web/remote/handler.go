@@ -68,7 +68,7 @@ func (s *Server) invoke(h http.Handler, r *http.Request, body []byte, g *guarded
 
 	reply := &w.reply
 	reply.Header.Del("Set-Cookie") // a replay must not hand out a session
-	switch err := cmp.Or(g.err, w.err); {
+	switch err := cmp.Or(withoutSecrets(g.err, r, body, g.action), w.err); {
 	case saga.AnswerOf(err).Outcome == saga.OutcomePending:
 		return &Reply{Status: http.StatusAccepted}, err
 	case err != nil:
