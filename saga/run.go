@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"time"
+
+	"github.com/oxbow/oxbow/internal/plumbing"
 )
 
 // Status is where a saga stands.
@@ -47,11 +49,16 @@ const (
 	CodeRestored      = "restored"        // it would turn back or repeat a call, but a restore may have lost part of its history
 	CodeOutOfRounds   = "out_of_rounds"   // a Repeat asked for more rounds than its limit
 	CodeContradicted  = "contradicted"    // a round or an Else waits until a contradiction is acknowledged
+	CodeEmptyOutput   = "empty_output"    // Settle said done, with an output that is empty or lacks its ID
 	CodeBroken        = "broken"          // a value could not be stored or decoded, or the saga's record is damaged
 )
 
+type carried = plumbing.Hidden[plumbing.Carried]
+
 // Run is one saga as it stood when it was read.
 type Run struct {
+	carried
+
 	ID      string `json:"id"`
 	Name    string `json:"name"`
 	Ref     string `json:"ref"`

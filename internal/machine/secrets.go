@@ -1,8 +1,6 @@
 package machine
 
 import (
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/oxbow/oxbow/internal/payload"
@@ -36,14 +34,10 @@ func (s *State) ScrubberBy(p *plan.Plan) *payload.Scrubber {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.plan != p {
-		x.scrubber, x.plan, x.unread = new(payload.Scrubber), p, slices.Collect(maps.Keys(s.results.Values))
-		x.scrubber.Add(p.Input.Secrets(s.Input)...)
-		x.scrubber.Add(payload.BaggageSecrets(s.Baggage)...)
+		x.scrubber, x.plan, x.unread = p.Scrubber(s.Input, s.Baggage, s.results.Values), p, nil
 	}
 	for _, step := range x.unread {
-		if node := p.Node(step); node != nil {
-			x.scrubber.Add(node.Output.Secrets(s.results.Values[step])...)
-		}
+		p.Teach(x.scrubber, step, s.results.Values[step])
 	}
 	x.unread = nil
 	return x.scrubber

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -59,6 +60,7 @@ func (s *State) Run() *saga.Run {
 		Overdue: s.head.overdue(), Trace: s.Trace,
 		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
 	}
+	plumbing.Of(run).Baggage = s.Baggage
 	if left := s.head.Abandoned; left != nil {
 		// Format 1 stored both kinds in one list.
 		run.Owed, run.Undecided = s.sortOwed(left.Owed)

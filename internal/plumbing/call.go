@@ -63,6 +63,8 @@ type Marks struct {
 	Unconfirmed bool
 	// At is the answer to OpNotBefore.
 	At time.Time
+	// Hearsay marks an output that came by Settle, where a mistake can leave it empty.
+	Hearsay bool
 }
 
 // Typed is hidden in a saga.Request: the request as its definition made it.
@@ -72,4 +74,22 @@ type Typed struct {
 	Input   json.RawMessage
 	// Err says why the input could not be encoded.
 	Err error
+}
+
+// AsIs is an output for Settle that is right even if it is empty.
+type AsIs struct{ Output any }
+
+// Open takes an output out of any AsIs, and marks whether it is still to be judged.
+func (m *Marks) Open(output any) any {
+	confirmed, ok := output.(AsIs)
+	if m.Hearsay = !ok; ok {
+		return confirmed.Output
+	}
+	return output
+}
+
+// Carried is hidden in a saga.Run.
+type Carried struct {
+	// Baggage may hold secrets, which the doors must know in order to hide them.
+	Baggage string
 }

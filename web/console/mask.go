@@ -9,22 +9,16 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // secretsOf reads a run's secrets when first asked, since most runs have no text to scrub.
-func secretsOf(run *saga.Run, plan *saga.Plan) func() *payload.Scrubber {
+func secretsOf(run *saga.Run, stored *saga.Plan) func() *payload.Scrubber {
 	return sync.OnceValue(func() *payload.Scrubber {
-		secrets := new(payload.Scrubber)
-		secrets.Add(plumbing.Unseal(plan.Input).Secrets(run.Input)...)
-		for step, output := range run.Outputs {
-			if node := plan.Step(address.Name(step)); node != nil {
-				secrets.Add(plumbing.Unseal(node.Output).Secrets(output)...)
-			}
-		}
-		return secrets
+		return plan.New(stored).Scrubber(run.Input, plumbing.Get(run).Baggage, run.Outputs)
 	})
 }
 
@@ -40,14 +34,19 @@ func maskCause(cause *saga.Cause, secrets func() *payload.Scrubber) *saga.Cause 
 	if cause == nil {
 		return nil
 	}
-	return &saga.Cause{Step: cause.Step, Code: secrets().RedactCode(cause.Code), Message: redact(cause.Message, secrets)}
+	return &saga.Cause{Step: cause.Step, Code: plan.RedactCode(secrets(), cause.Code), Message: redact(cause.Message, secrets)}
 }
 
 func maskRun(run *saga.Run, plan *saga.Plan, secrets func() *payload.Scrubber) *saga.Run {
 	masked := *run
+	plumbing.Of(&masked).Baggage = ""
 	masked.Cause, masked.Steps = maskCause(run.Cause, secrets), slices.Clone(run.Steps)
 	for i, step := range run.Steps {
 		masked.Steps[i].LastError, masked.Steps[i].Cause = redact(step.LastError, secrets), maskCause(step.Cause, secrets)
+	}
+	masked.Dropped = slices.Clone(run.Dropped)
+	for i, part := range run.Dropped {
+		masked.Dropped[i].Cause = *maskCause(&part.Cause, secrets)
 	}
 	masked.Input = plan.Input.Mask(run.Input)
 	if run.Outputs != nil {
@@ -74,7 +73,7 @@ func maskStory(story *jobs.Story) *jobs.Story {
 	for i, event := range masked.History {
 		masked.History[i].Message = redact(event.Message, secrets)
 		if event.Code != "" {
-			masked.History[i].Code = secrets().RedactCode(event.Code)
+			masked.History[i].Code = plan.RedactCode(secrets(), event.Code)
 		}
 		// Most outputs are the run's too, and one may be a megabyte.
 		if bytes.Equal(event.Output, story.Run.Outputs[event.Step]) {
