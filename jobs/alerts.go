@@ -65,7 +65,7 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 	}
 	rows, err := db.Alerts(ctx, filter)
 	if err == nil {
-		err = redactRows(ctx, c, rows, func(a *jobtype.Alert) (string, *string) { return a.SagaID, &a.Message })
+		err = redactCauses(ctx, c, rows, func(a *jobtype.Alert) (string, *string, *string) { return a.SagaID, &a.Code, &a.Message })
 	}
 	if err != nil {
 		return nil, err
@@ -103,7 +103,7 @@ func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) 
 }
 
 func (c *Client) linked(alert Alert) Alert {
-	alert.Message = payload.Redact(alert.Message)
+	alert.Code, alert.Message = payload.RedactCode(alert.Code), payload.Redact(alert.Message)
 	if base := strings.TrimRight(c.cfg.DashboardURL, "/"); base != "" {
 		switch {
 		case alert.Kind == AlertOutbox:

@@ -45,6 +45,9 @@ func (c *Client) Audit(ctx context.Context, f AuditFilter, p Paging) (*Page[Audi
 		func(e AuditEntry) time.Time { return e.At },
 		func(want int) (found []AuditEntry, _ *AuditEntry, err error) {
 			found, before, err = db.Audit(ctx, f, before, want)
+			for i := range found {
+				found[i].Subject = redactSubject(found[i].Subject)
+			}
 			if err == nil {
 				err = redactRows(ctx, c, found, func(e *AuditEntry) (string, *string) { return e.SagaID, &e.Reason })
 			}

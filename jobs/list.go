@@ -56,7 +56,7 @@ func (c *Client) list(ctx context.Context, f Filter, p Paging, oldestFirst bool)
 				reached = &Summary{ID: after}
 			}
 			if err == nil {
-				err = redactRows(ctx, c, found, func(s *Summary) (string, *string) { return s.ID, &s.Message })
+				err = redactCauses(ctx, c, found, func(s *Summary) (string, *string, *string) { return s.ID, &s.Code, &s.Message })
 			}
 			return found, reached, err
 		})

@@ -63,7 +63,7 @@ func (c *Client) Assign(ctx context.Context, subject, owner string) error {
 	if owner = payload.Clean(strings.TrimSpace(owner)); len(owner) > maxOwnerSize {
 		return fmt.Errorf("%w: an owner's name may be up to %d bytes", ErrLimit, maxOwnerSize)
 	}
-	if owner == "" {
+	if owner = payload.Redact(owner); owner == "" {
 		return c.remark(ctx, "assign", subject, "nobody owns it", &owner)
 	}
 	return c.remark(ctx, "assign", subject, owner+" owns it", &owner)
@@ -114,7 +114,7 @@ func (c *Client) readRemarks(ctx context.Context, db *store.Store, subjects []st
 		remarks := Remarks{Notes: []Note{}}
 		for _, row := range bySubject[subject] {
 			if row.Owner != nil {
-				remarks.Owner = *row.Owner
+				remarks.Owner = payload.Redact(*row.Owner)
 			} else {
 				remarks.Notes = append(remarks.Notes, Note{row.At, row.Actor, row.Text})
 			}

@@ -73,16 +73,13 @@ func (c *Client) Queue(ctx context.Context) (*Queue, error) {
 	if err != nil {
 		return nil, err
 	}
-	groups, err := db.Groups(ctx)
+	groups, err := c.redactedGroups(ctx, db)
 	if err != nil {
 		return nil, err
 	}
 	slices.SortFunc(groups, func(a, b store.Group) int {
 		return cmp.Or(a.First.Compare(b.First), cmp.Compare(groupID(a), groupID(b)))
 	})
-	if err := redactRows(ctx, c, groups, func(g *store.Group) (string, *string) { return g.Sample, &g.Message }); err != nil {
-		return nil, err
-	}
 	queue := &Queue{Stuck: []Group{}, Overdue: []Group{}}
 	var ids []string
 	var overdue int64
