@@ -33,6 +33,9 @@ func (s *State) behind() bool {
 	return (s.Restore.ID > s.head.Restore || s.Restore.ID == 0 && s.unsure()) && !s.ended() && !s.parked() && s.damage == ""
 }
 
+// Behind reports whether the saga has no task for anyone until an event has told it of a restore.
+func (s *State) Behind() bool { return s.behind() }
+
 // reconciled goes before the first event that finds the saga behind.
 type reconciled struct{}
 

@@ -32,7 +32,8 @@ type LockEntry struct {
 
 // Restore is a time when Oxbow woke on a copy of the database that may have lost
 // writes. The sagas that were unfinished go forward under their old keys, but are
-// stuck with [saga.CodeRestored] wherever they would turn back.
+// stuck with [saga.CodeRestored] wherever they would turn back, choose, or build on
+// a step that may have been undone.
 type Restore struct {
 	// ID is what jobs.Client.ConfirmNothingLost takes.
 	ID        int64     `json:"id"`

@@ -63,6 +63,7 @@ DECLARE
     fell_back boolean;
     crashed boolean;
     from_backup boolean;
+    stopped timestamptz;
     now_cluster bigint;
     now_timeline text;
     sign text;
@@ -92,6 +93,8 @@ BEGIN
         now_timeline := left(pg_walfile_name(pg_current_wal_lsn()), 8);
         -- A base backup ends on a full WAL segment, so its recovery opens the next with a checkpoint.
         from_backup := (pg_walfile_name_offset((pg_control_checkpoint()).redo_lsn)).file_offset = 40;
+        -- After a clean start, the last checkpoint is the shutdown until another is made.
+        SELECT checkpoint_time INTO stopped FROM pg_control_checkpoint() WHERE checkpoint_time <= started;
     EXCEPTION WHEN OTHERS THEN
         NULL; -- some hosted servers refuse these, and the other signs remain
     END;
@@ -109,6 +112,9 @@ BEGIN
         WHEN now_timeline <> was.timeline THEN 'it was recovered from a backup, or promoted without synchronous replication'
         WHEN crashed AND from_backup THEN 'it was started from a base backup'
         WHEN crashed AND started > was.seen_at + interval '5 minutes' THEN 'it recovered from a crash or a disk snapshot after a long silence'
+        -- Nothing else tells a copy of a stopped server's files from the original.
+        WHEN started > greatest(stopped, was.seen_at) + interval '1 hour' AND EXISTS (SELECT FROM {{schema}}.live)
+            THEN 'it was shut down for over an hour, as a copy of its files would seem to be'
     END;
 
     IF sign IS NOT NULL OR NOT same_server THEN
@@ -117,7 +123,7 @@ BEGIN
     END IF;
     IF sign IS NOT NULL THEN
         INSERT INTO {{schema}}.alerts (kind, name, version, message)
-        VALUES ('restored', '', 0, format('the database may have lost writes: %s. No saga that was unfinished will roll back until an operator has checked, and sagas enqueued in the gap are gone; compare with what the services did', sign))
+        VALUES ('restored', '', 0, format('the database may have lost writes: %s. No saga that was unfinished will roll back, or build on steps that may have been undone, until an operator has checked, and sagas enqueued in the gap are gone; compare with what the services did', sign))
         RETURNING id INTO alert;
         INSERT INTO {{schema}}.restores (id, sign, intact_until, last_saga, alert_id)
         VALUES (job_floor, sign, CASE WHEN declared IS NULL AND (reloaded OR NOT same_server) THEN was.seen_at ELSE 'epoch' END,

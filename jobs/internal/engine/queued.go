@@ -34,12 +34,17 @@ func (w *worker) runNudge(l *lane, job store.Claimed) {
 	defer w.writer.release(h)
 
 	c := &claim{at: machine.At(job.At)}
-	var damaged bool
-	if !w.submit(h, &request{fresh: true, then: func(h *handle) {
-		damaged = h.state.Damaged()
+	var damaged, behind bool
+	look := func(h *handle) {
+		damaged, behind = h.state.Damaged(), h.state.Behind()
 		c.state, c.task = h.state, h.state.Woken(address.Step(job.Nudged), max(w.Engine.clock.now(), c.at))
 		c.lacks = h.lacks()
-	}}) {
+	}
+	if !w.submit(h, &request{fresh: true, then: look}) {
+		return
+	}
+	// Nothing is called until the saga has heard of a restore, and the nudge does not come again.
+	if behind && !w.submit(h, &request{event: machine.Ticked{}, then: look}) {
 		return
 	}
 	answer := &request{from: c}
