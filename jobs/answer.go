@@ -9,6 +9,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/payload"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -44,8 +45,13 @@ func (c *Client) signal(ctx context.Context, conn store.Conn, id, name string, v
 //
 // The first answer wins, even while the call is still running. An equal repeat
 // succeeds. A contrary one is recorded, raises an alert and is [ErrConflict].
+//
+// An output that lacks its ID, or is empty where it could name the effect, is
+// recorded too and is [ErrEmptyOutput]. The step is then stuck until a whole
+// answer comes or an operator decides. See [AllowEmpty].
 func (c *Client) Settle(ctx context.Context, key string, output any, outcome error) error {
 	answer := saga.AnswerOf(outcome)
+	output = plumbing.Of(&answer).Open(output)
 	if outcome == nil {
 		var err error
 		if answer.Output, err = encode("output", output); err != nil {
@@ -56,6 +62,9 @@ func (c *Client) Settle(ctx context.Context, key string, output any, outcome err
 	}
 	return c.engine.Settle(ctx, key, answer)
 }
+
+// AllowEmpty wraps an output for [Client.Settle] that is right even if it is empty, or its ID is.
+func AllowEmpty(output any) any { return plumbing.AsIs{Output: output} }
 
 func encode(what string, value any) (json.RawMessage, error) {
 	encoded, err := payload.Encode(value)

@@ -51,7 +51,8 @@ type BulkStart struct {
 	Reason string
 	// Rate is sagas a second over all processes, from 0.01 to 1,000. It defaults to 20.
 	Rate float64
-	// Output is the result that [BulkMarkDone] gives every saga.
+	// Output is the result that [BulkMarkDone] gives every saga. For several sagas, one
+	// that has an ID or is bare text is [ErrInvalid], since it names a single effect.
 	Output json.RawMessage
 	// AllowEmpty confirms an Output that would be [ErrEmptyOutput].
 	AllowEmpty bool
@@ -131,6 +132,9 @@ func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, draft *Bu
 	shape := plumbing.Unseal(preview.Output)
 	if err := cmp.Or(shape.Check(output), payload.CheckUnmasked(shape, output)); err != nil {
 		return nil, fmt.Errorf("%w: the output does not fit the step: %w", ErrShape, err)
+	}
+	if (preview.Ready > 1 || int(draft.Total) > preview.Checked) && shape.NamesOne(output) {
+		return nil, fmt.Errorf("%w: the output names one effect, which the undos and later steps of all %d sagas would take for their own; mark each done with its own output", ErrInvalid, draft.Total)
 	}
 	return shape, engine.CheckFilled(shape, output, start.AllowEmpty)
 }

@@ -29,7 +29,7 @@ var (
 	ErrUnknownSignal = engine.ErrUnknownSignal
 	// ErrShape means that an input, output or signal does not fit its type.
 	ErrShape = engine.ErrShape
-	// ErrEmptyOutput means that the output for [MarkDone] is empty, or its ID is, and AllowEmpty is not set.
+	// ErrEmptyOutput means that the output for [MarkDone] or [Client.Settle] is empty, or its ID is, and that was not allowed.
 	ErrEmptyOutput = engine.ErrEmptyOutput
 	// ErrLimit means that something is past one of the [Limits].
 	ErrLimit = engine.ErrLimit

@@ -104,3 +104,14 @@ func TestCancelIsHeldToTheRevisionThatShowPrints(t *testing.T) {
 	r.untouched(run)
 	require.Contains(t, r.run(0, "cancel", "one", "--revision", fmt.Sprint(run.Revision), "-m", "why"), "Pending")
 }
+
+func TestSettleTakesAnEmptyOutputOnlyWithItsFlag(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	run := r.stick("one")
+	command := []string{"settle", run.ID + ":" + run.Cause.Step, "done", "--output", "{}"}
+	require.Contains(t, r.run(exitUsage, command...), "--allow-empty")
+	require.Equal(t, 1, r.count(saga.Stuck))
+	r.run(0, append(command, "--allow-empty")...)
+	require.Zero(t, r.count(saga.Stuck))
+}

@@ -119,6 +119,7 @@ func (a *app) signal() *cobra.Command {
 
 func (a *app) settle() *cobra.Command {
 	var output, code, message string
+	var allowEmpty bool
 	outcomes := []saga.Outcome{saga.OutcomeDone, saga.OutcomeFailed}
 	cmd := a.command("settle KEY OUTCOME", "Answer a call by its key, as a webhook would: done or failed", func(ctx context.Context, args []string) error {
 		key, keyErr := console.ParseKey(args[0])
@@ -134,10 +135,15 @@ func (a *app) settle() *cobra.Command {
 		case outcome == saga.OutcomeFailed || code != "" || message != "":
 			return usage("--output goes with done, and --code and --message with failed; give one or the other")
 		}
-		return a.done(a.client.Settle(ctx, key, result, refusal), "%s is settled as %s.", key, outcome)
+		var given any = result
+		if allowEmpty {
+			given = jobs.AllowEmpty(result)
+		}
+		return a.done(a.client.Settle(ctx, key, given, refusal), "%s is settled as %s.", key, outcome)
 	})
 	cmd.Example = "  oxbow settle $ID:capture done --output '{\"id\": 42}'\n  oxbow settle $ID:capture failed --code declined"
 	cmd.Flags().StringVar(&output, "output", "", "the step's result: "+payloadForms)
+	cmd.Flags().BoolVar(&allowEmpty, "allow-empty", false, "take an --output that is empty, or whose ID is")
 	cmd.Flags().StringVar(&code, "code", "", "the code of a failure (default refused)")
 	cmd.Flags().StringVar(&message, "message", "", "what the service said about a failure")
 	a.payloadLimitFlag(cmd)

@@ -122,6 +122,8 @@ type Reply struct {
 	Cancel jobtype.CancelResult
 	// Contradicted means that the answer was recorded as contrary to the outcome.
 	Contradicted bool
+	// Lack says why a settlement's output was recorded and not taken.
+	Lack string
 }
 
 // World is what the machine may know beyond the saga.

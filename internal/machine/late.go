@@ -31,6 +31,8 @@ func (m *move) late(r *Record, e Answered) {
 		m.log(e.entry(EntryLate, 0))
 		r.Sent = earliest(r.Sent, e.Claimed)
 		m.complete(r, e.Output)
+	case r.saidDone() && r.Attempts <= e.Attempt:
+		m.contradict(r, e, refusedAfterDone)
 	case !r.inDoubt() || r.Doubt == Refused || r.Stage == Overruled || r.Attempts > e.Attempt || m.inFlight(r):
 		// A refusal speaks for the attempts before it, not for one made since.
 		m.note(r, e, EntryLate)

@@ -26,7 +26,9 @@ func (e Settled) apply(m *move) error {
 	}
 	m.watchClock()
 	logged, refusal := len(m.row.Entries), answer.digest(EntrySettled)^crc32.ChecksumIEEE([]byte("said "+e.Message))
-	switch done := e.Outcome == saga.OutcomeDone; {
+	switch done, lack := e.Outcome == saga.OutcomeDone, m.lack(r, answer); {
+	case lack != "":
+		m.hollow(r, answer, lack)
 	case !r.awaits(e.Undo):
 		m.afterwards(r, answer, EntrySettled)
 	case done:
@@ -34,6 +36,8 @@ func (e Settled) apply(m *move) error {
 		m.log(answer.entry(EntrySettled, 0))
 		r.Sent = cmp.Or(r.Sent, r.Began, m.Now)
 		m.complete(r, e.Output)
+	case r.saidDone():
+		m.contradict(r, answer, refusedAfterDone)
 	case r.Stage == Overruled || !m.mayFail(r) && m.inFlight(r):
 		// Where a Fail is not final, the attempt in flight may still take effect.
 		m.remember(r, refusal)

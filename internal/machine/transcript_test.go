@@ -187,6 +187,9 @@ func answerOf(cmd transcript.Command, id string) saga.Answer {
 	switch answer.Outcome {
 	case saga.OutcomeDone:
 		answer.Output = []byte(cmp.Or(cmd.Options["output"], strconv.Quote(id)))
+		if plumbing.Of(&answer).Hearsay = cmd.Has("hollow"); cmd.Has("hollow") {
+			answer.Output = []byte(`""`)
+		}
 	case saga.OutcomeFailed:
 		answer.Code, answer.Message = cmp.Or(cmd.Options["code"], saga.CodeRefused), "no"
 	case saga.OutcomeNothing:
@@ -228,6 +231,8 @@ func (p *player) submit(event machine.Event, withCalls bool) {
 		p.say("reply %s", reply.Cancel)
 	case reply.Contradicted:
 		p.say("reply contradicted")
+	case reply.Lack != "":
+		p.say("reply output not taken: %s", reply.Lack)
 	}
 	if !p.state.Pending() {
 		p.say("no change")

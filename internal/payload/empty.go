@@ -11,6 +11,8 @@ import (
 	"unicode"
 )
 
+const isEmptyLack = "it is empty"
+
 // Lack says what keeps a value from being a real result: that it is empty, or
 // that its ID is. It is "" if nothing does, or if the type holds nothing anyway.
 func (s *Shape) Lack(data json.RawMessage) string {
@@ -21,12 +23,50 @@ func (s *Shape) Lack(data json.RawMessage) string {
 		return ""
 	}
 	if empty(value) {
-		return "it is empty"
+		return isEmptyLack
 	}
 	if name := s.emptyID(s, value); name != "" {
 		return fmt.Sprintf("its %.100q is empty", name)
 	}
 	return ""
+}
+
+// LackInReport is Lack for a result that a service reports, where a zero is often the
+// truth. An ID is always missed, and so is text where the type holds nothing else.
+// If an undo will get the result, so is anything but a flag with its amounts.
+func (s *Shape) LackInReport(data json.RawMessage, hasUndo bool) string {
+	lack := s.Lack(data)
+	if lack == "" || s.hasID() {
+		return lack
+	}
+	leaves := map[ShapeType]bool{}
+	s.leaves(s, 0, leaves)
+	only := func(types ...ShapeType) bool {
+		return !slices.ContainsFunc(slices.Collect(maps.Keys(leaves)), func(t ShapeType) bool { return !slices.Contains(types, t) })
+	}
+	if lack != isEmptyLack || only(ShapeString) || hasUndo && (!leaves[ShapeBoolean] || !only(ShapeBoolean, ShapeInteger, ShapeFloat, ShapeNumber)) {
+		return lack
+	}
+	return ""
+}
+
+// NamesOne reports whether data is the result of one call alone: it has its ID, or is bare text.
+func (s *Shape) NamesOne(data json.RawMessage) bool {
+	return (s.hasID() || s.held(s).Type == ShapeString) && s.Lack(data) == ""
+}
+
+func (s *Shape) hasID() bool { return s.emptyID(s, nil) != "" }
+
+// leaves adds the types of the fields in part, at any depth, that are no structs.
+func (s *Shape) leaves(part *Shape, depth int, types map[ShapeType]bool) {
+	const deepest = 4 // ends recursive types
+	if part = s.held(part); part.Type != ShapeObject || depth == deepest {
+		types[part.Type] = true
+		return
+	}
+	for _, field := range part.Fields {
+		s.leaves(field.Shape, depth+1, types)
+	}
 }
 
 func (s *Shape) holdsNothing(part *Shape, depth int) bool {

@@ -45,3 +45,40 @@ func TestAResultLacksItsIDOrEverything(t *testing.T) {
 	lacks[struct{}](t, map[string]string{`{}`: ""})
 	lacks[*struct{ Ack struct{} }](t, map[string]string{`null`: ""})
 }
+
+func TestOnlyWhatCouldNameAnEffectIsMissedInAReport(t *testing.T) {
+	for _, c := range []struct {
+		shape         *Shape
+		value         string
+		plain, undone bool
+	}{
+		{shapeFor[struct{ ID, Note string }](t), `{"Note":"a"}`, true, true},
+		{shapeFor[struct{ OrderID int }](t), `{}`, true, true},
+		{shapeFor[string](t), `""`, true, true},
+		{shapeFor[*struct{ Receipt string }](t), `null`, true, true},
+		{shapeFor[struct {
+			Declined bool
+			Why      string
+		}](t), `{}`, false, true},
+		{shapeFor[int](t), `0`, false, true},
+		{shapeFor[[]string](t), `[]`, false, true},
+		{shapeFor[any](t), `{}`, false, true},
+		{shapeFor[struct {
+			Declined bool
+			Balance  int
+		}](t), `{}`, false, false},
+		{shapeFor[bool](t), `false`, false, false},
+		{shapeFor[struct{}](t), `{}`, false, false},
+		{shapeFor[string](t), `"ch_1"`, false, false},
+	} {
+		require.Equal(t, c.plain, c.shape.LackInReport([]byte(c.value), false) != "", "%s as %+v", c.value, c.shape)
+		require.Equal(t, c.undone, c.shape.LackInReport([]byte(c.value), true) != "", "%s as %+v, with an undo", c.value, c.shape)
+	}
+}
+
+func TestAnIDOrBareTextNamesOneEffect(t *testing.T) {
+	require.True(t, shapeFor[struct{ ChargeID string }](t).NamesOne([]byte(`{"ChargeID":"ch_1"}`)))
+	require.True(t, shapeFor[*string](t).NamesOne([]byte(`"ch_1"`)))
+	require.False(t, shapeFor[struct{ ID, Note string }](t).NamesOne([]byte(`{"Note":"by hand"}`)))
+	require.False(t, shapeFor[struct{ Status string }](t).NamesOne([]byte(`{"Status":"sent"}`)))
+}

@@ -40,6 +40,7 @@ var causes = map[string]string{
 	saga.CodeMarkedNotDone: "an operator marked the step not done",
 	saga.CodeAbandoned:     "an operator gave it up",
 	saga.CodeRestored:      "the database was restored and may have lost part of the story",
+	saga.CodeEmptyOutput:   "the service reported it done, without saying what it did",
 	saga.CodeBroken:        "a value could not be stored or read",
 }
 

@@ -156,6 +156,9 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	if reply.Contradicted {
 		return fmt.Errorf("%w: %s was already settled otherwise; the answer is recorded and an alert is raised", machine.ErrConflict, key)
 	}
+	if err == nil && reply.Lack != "" {
+		return fmt.Errorf("%w: the answer is recorded, but later steps and undos act on the output, and %s; send it again with what the service recorded, or confirm that it is right as it is", ErrEmptyOutput, reply.Lack)
+	}
 	return err
 }
 

@@ -42,6 +42,10 @@ func TestAnEmptyOutputMustBeAllowed(t *testing.T) {
 	r := newRig(t)
 	id, revision := r.stuck("one")
 	r.stuck("two")
+	third, _ := r.stuck("three")
+	settlement := `{"key":"` + third + `:capture","outcome":"done","output":{}`
+	require.Equal(t, "empty_output", r.first("code", r.call(http.StatusUnprocessableEntity, "POST /settle", settlement+"}")))
+	r.do("/settle", settlement+`,"allow_empty":true}`)
 	for _, route := range []func() (path, body string){
 		func() (string, string) {
 			return "/sagas/" + id + "/resolve", `{"action":"mark_done","revision":` + revision + `,"reason":"r","output":{"seat":""}`

@@ -512,6 +512,7 @@ components:
         key: {type: string}
         outcome: {type: string, enum: [done, failed]}
         output: {$ref: "#/components/schemas/JSON"}
+        allow_empty: {type: boolean, description: "Take an output that is empty, or whose ID is. Without it that is empty_output"}
         code: {type: string}
         message: {type: string}
     NewNote:

@@ -130,10 +130,12 @@ type ServiceSwitch struct {
 
 // Settlement defines model for Settlement.
 type Settlement struct {
-	Code    string `json:"code,omitempty"`
-	Key     string `json:"key"`
-	Message string `json:"message,omitempty"`
-	Outcome string `json:"outcome"`
+	// AllowEmpty Take an output that is empty, or whose ID is. Without it that is empty_output
+	AllowEmpty bool   `json:"allow_empty,omitempty"`
+	Code       string `json:"code,omitempty"`
+	Key        string `json:"key"`
+	Message    string `json:"message,omitempty"`
+	Outcome    string `json:"outcome"`
 
 	// Output Any JSON value
 	Output JSON `json:"output,omitempty"`

@@ -119,6 +119,9 @@ func (s *server) settle(c echo.Context, body Settlement) error {
 	case outcome == saga.OutcomeFailed || body.Code != "" || body.Message != "":
 		return fmt.Errorf("%w: output goes with the outcome done, and code and message with failed; send one or the other", jobs.ErrInvalid)
 	}
+	if body.AllowEmpty {
+		return done(c, s.client.Settle(ctxOf(c), key, jobs.AllowEmpty(body.Output), failure))
+	}
 	return done(c, s.client.Settle(ctxOf(c), key, body.Output, failure))
 }
 
