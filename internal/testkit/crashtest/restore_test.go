@@ -123,12 +123,7 @@ func TestARestoredSagaIsNotRolledBackAroundItsCharge(t *testing.T) {
 
 			_, err = client.Resolve(t.Context(), charged, jobs.Resolution{Action: jobs.Retry, Force: true, Revision: run.Revision, Actor: "ops", Reason: "it was charged"})
 			require.NoError(t, err)
-			require.NoError(t, client.Signal(t.Context(), charged, "go", true))
-			run = ct.Wait(t, client, charged, saga.Stuck)
-			require.Equal(t, []string{"charge", saga.CodeRestored}, []string{run.Cause.Step, run.Cause.Code}, "the reservation may have been released")
-			_, err = client.Resolve(t.Context(), charged, jobs.Resolution{Action: jobs.Retry, Revision: run.Revision, Actor: "ops", Reason: "the reservation stands"})
-			require.NoError(t, err)
-			ct.Wait(t, client, charged, saga.Completed)
+			c.finish(t, client, charged)
 			require.False(t, c.did("1 release") || c.did("2 release"))
 
 			require.NoError(t, client.ConfirmNothingLost(t.Context(), found.ID, "the rest is whole"))
