@@ -133,7 +133,7 @@ func (c *Client) checkBulkOutput(ctx context.Context, db *store.Store, draft *Bu
 	if err := cmp.Or(shape.Check(output), payload.CheckUnmasked(shape, output)); err != nil {
 		return nil, fmt.Errorf("%w: the output does not fit the step: %w", ErrShape, err)
 	}
-	if (preview.Ready > 1 || int(draft.Total) > preview.Checked) && shape.NamesOne(output) {
+	if (preview.Ready > 1 || draft.Total > preview.Checked) && shape.NamesOne(output) {
 		return nil, fmt.Errorf("%w: the output names one effect, which the undos and later steps of all %d sagas would take for their own; mark each done with its own output", ErrInvalid, draft.Total)
 	}
 	return shape, engine.CheckFilled(shape, output, start.AllowEmpty)

@@ -53,11 +53,11 @@ const (
 	CodeBroken        = "broken"          // a value could not be stored or decoded, or the saga's record is damaged
 )
 
-type carried = plumbing.Hidden[plumbing.Carried]
+type carried = plumbing.Hidden[plumbing.Carried] //nolint:unused // reached through plumbing
 
 // Run is one saga as it stood when it was read.
 type Run struct {
-	carried
+	carried //nolint:unused // reached through plumbing
 
 	ID      string `json:"id"`
 	Name    string `json:"name"`
