@@ -74,6 +74,12 @@ linters:
             - github.com/oxbow/oxbow/internal/address$
             - github.com/oxbow/oxbow/internal/usercode$
             - github.com/oxbow/oxbow/internal/plumbing$
+        admission:
+          list-mode: strict
+          files: ["${config-path}/internal/admission/**", "!$test"]
+          allow:
+            - $gostd
+            - github.com/oxbow/oxbow/saga$
         plan:
           list-mode: strict
           files: ["${config-path}/internal/plan/**", "!$test"]
@@ -106,6 +112,7 @@ linters:
           files: ["${config-path}/internal/machine/**", "!$test"]
           allow:
             - $gostd
+            - github.com/oxbow/oxbow/internal/admission$
             - github.com/oxbow/oxbow/internal/payload$
             - github.com/oxbow/oxbow/internal/address$
             - github.com/oxbow/oxbow/internal/usercode$
@@ -159,6 +166,7 @@ linters:
           files: ["${config-path}/db/store/**", "!$test"]
           allow:
             - $gostd
+            - github.com/oxbow/oxbow/internal/admission$
             - github.com/oxbow/oxbow/internal/payload$
             - github.com/oxbow/oxbow/internal/address$
             - github.com/oxbow/oxbow/internal/usercode$
@@ -179,6 +187,7 @@ linters:
           files: ["${config-path}/jobs/**", "!${config-path}/jobs/jobtype/**", "!${config-path}/jobs/jobconfig/**", "!${config-path}/jobs/sagatest/**", "!$test"]
           allow:
             - $gostd
+            - github.com/oxbow/oxbow/internal/admission$
             - github.com/oxbow/oxbow/internal/payload$
             - github.com/oxbow/oxbow/internal/address$
             - github.com/oxbow/oxbow/internal/usercode$

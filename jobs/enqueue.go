@@ -12,7 +12,7 @@ import (
 
 // Enqueue starts a saga. The same ref with equal input returns the existing run,
 // so it is safe to call again after any error. With other input it returns that
-// run and [ErrConflict].
+// run and [ErrConflict], and for another tenant the error alone.
 func (c *Client) Enqueue(ctx context.Context, req saga.Request) (*saga.Run, error) {
 	return c.engine.Enqueue(ctx, req)
 }

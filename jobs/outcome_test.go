@@ -104,7 +104,7 @@ func TestADeadlinePastThePivotUndoesNothing(t *testing.T) {
 	require.Equal(t, []string{"a", "p", "a", "p"}, d.all())
 }
 
-func TestAFetchedJobInDoubtIsSnoozedAndAClaimedOneRescheduled(t *testing.T) {
+func TestAStepInDoubtIsRescheduledHoweverItsJobWasClaimed(t *testing.T) {
 	t.Parallel()
 	d, pool := &diary{}, ct.Pool(t)
 	def := saga.Define("s", 1, saga.Pivot("p", d.do(saga.RetryAfter(errors.New("lost"), time.Hour))))
@@ -115,11 +115,8 @@ func TestAFetchedJobInDoubtIsSnoozedAndAClaimedOneRescheduled(t *testing.T) {
 	pgtest.Eventually(t, "both wait", func() bool {
 		return ct.Count(t, pool, "SELECT count(*) FROM oxbow.river_job WHERE state = 'scheduled' AND scheduled_at > now() + interval '55 minutes'") == 2
 	})
-	require.Equal(t, 1, ct.Count(t, pool, `
-		SELECT count(*) FROM oxbow.river_job j JOIN oxbow.sagas s ON s.first_job = j.id
-		WHERE s.ref = 'fetched' AND j.metadata->>'snoozes' = '1' AND j.attempt = 0`))
 
-	// Retry now replaces the snoozed row with a unique job.
+	// Retry now replaces the row with a unique job.
 	require.NoError(t, client.Stop(t.Context()))
 	run, err := client.Get(t.Context(), fetched)
 	require.NoError(t, err)
@@ -130,7 +127,7 @@ func TestAFetchedJobInDoubtIsSnoozedAndAClaimedOneRescheduled(t *testing.T) {
 	require.ErrorContains(t, err, "river_job_unique_idx")
 }
 
-func TestASnoozedJobComesBackUnderTheSameKey(t *testing.T) {
+func TestAStepInDoubtComesBackUnderTheSameKey(t *testing.T) {
 	t.Parallel()
 	g := newGate()
 	def := saga.Define("s", 1, saga.Pivot("p", g.do))

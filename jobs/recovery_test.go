@@ -221,7 +221,6 @@ func TestWorkAndWaitGoOnWithoutNotificationsAndListeningResumes(t *testing.T) {
 	ct.Run(t, waiter, def.Request("heard", order{}), saga.Completed)
 
 	workerWire.Deafen.Store(1)
-	workerWire.DeafenRiver.Store(true)
 	waiterWire.Deafen.Store(1)
 	ct.Run(t, waiter, def.Request("swallowed", order{}), saga.Completed)
 	listening("both notice the silence", 2)

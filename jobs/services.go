@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/breaker"
@@ -126,7 +127,7 @@ func (c *Client) changeService(ctx context.Context, action, name, reason string,
 		return err
 	}
 	act := machine.Audit{Author: engine.Named(ctx), Action: action, Subject: name, Reason: payload.Redact(reason)}
-	return db.ChangeService(ctx, name, nil, func(r store.ServiceReading) (store.ServiceChange, error) {
+	_, err = db.ChangeService(ctx, name, admission.Survey{}, func(r store.ServiceReading) (store.ServiceChange, error) {
 		shared, err := breaker.Decode(r.State)
 		if err != nil {
 			return store.ServiceChange{}, err
@@ -135,6 +136,7 @@ func (c *Client) changeService(ctx context.Context, action, name, reason string,
 		state, err := json.Marshal(shared)
 		return store.ServiceChange{State: state, Audit: &act}, err
 	})
+	return err
 }
 
 // addServices checks Config.Services and puts the gate in cfg.

@@ -85,6 +85,9 @@ func (d Definition[In]) Locks(ttl time.Duration, keys func(In) []string) *Defini
 	return d.sealed()
 }
 
+// The priorities of a [Request].
+const Low, Normal, High = -1, 0, 1
+
 // Request asks for one saga. Get one from [Definition.Request] or, without the
 // saga's code, fill in the fields.
 type Request struct {
@@ -97,6 +100,12 @@ type Request struct {
 	Input json.RawMessage
 	// StartAt, if set, holds the saga until then.
 	StartAt time.Time
+	// Tenant says whose work the saga is, in up to 255 bytes. Tenants take turns
+	// wherever sagas wait, and one that is alone may use all of the capacity.
+	Tenant string
+	// Priority is Low, Normal or High. A higher one goes first, and a lower one still
+	// gets one turn for every ten.
+	Priority int
 
 	typed
 }

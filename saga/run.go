@@ -81,6 +81,9 @@ type Run struct {
 	Undecided []string `json:"undecided,omitempty"`
 	// Dropped lists the parts that were given up, or whose latest round was.
 	Dropped []DroppedPart `json:"dropped,omitempty"`
+	// Tenant and Priority are those of the request or, in a child, of its parent.
+	Tenant   string `json:"tenant,omitempty"`
+	Priority int    `json:"priority,omitempty"`
 	// Parent is the key of the call that started this saga, if it is a child.
 	Parent string `json:"parent,omitempty"`
 	// Created is set in what an enqueue returns, if that call made the saga.

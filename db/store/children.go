@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 )
@@ -35,8 +36,8 @@ type Ending struct {
 // launchSection inserts the children. One whose ref is taken fails the statement.
 func (s *Store) launchSection(writes []*Write, owner string) ([]section, error) {
 	var parents, children []pgtype.UUID
-	var names, refs, queues []string
-	var versions, depths []int32
+	var names, refs, queues, tenants, lines []string
+	var versions, depths, priorities []int32
 	var inputs [][]byte
 	var jobs []pgtype.Int8
 	var locked []bool
@@ -49,6 +50,8 @@ func (s *Store) launchSection(writes []*Write, owner string) ([]section, error) 
 			parents, children, queues = append(parents, w.id), append(children, ID(c.ID)), append(queues, w.Queue)
 			names, versions, refs, inputs = append(names, c.Name), append(versions, int32(c.Version)), append(refs, c.Key), append(inputs, input)
 			jobs, depths, locked = append(jobs, pgtype.Int8{Int64: c.Job, Valid: c.Job != 0}), append(depths, int32(c.Depth)), append(locked, c.UnderLocks)
+			tenants, priorities = append(tenants, w.Owner.Tenant), append(priorities, int32(w.Owner.Priority))
+			lines = append(lines, w.Owner.Suffix(admission.Begun))
 		}
 	}
 	if len(children) == 0 {
@@ -56,22 +59,24 @@ func (s *Store) launchSection(writes []*Write, owner string) ([]section, error) 
 	}
 	return []section{{`
 	launches AS MATERIALIZED (
-		SELECT x.*, row_number() OVER () AS n, (SELECT trace FROM {{schema}}.sagas WHERE id = x.saga) AS trace
-		FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::integer[], $5::text[], $6::bytea[], $7::bigint[], $8::integer[], $9::boolean[], $10::text[])
-			AS x (saga, id, name, version, ref, input, job, depth, under_locks, queue)
+		SELECT x.*, (SELECT trace FROM {{schema}}.sagas WHERE id = x.saga) AS trace
+		FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::integer[], $5::text[], $6::bytea[], $7::bigint[], $8::integer[], $9::boolean[], $10::text[],
+			$12::text[], $13::integer[], $14::text[])
+			AS x (saga, id, name, version, ref, input, job, depth, under_locks, queue, tenant, priority, line)
 		WHERE ` + ifWon + `
 	), launched AS MATERIALIZED (
 		SELECT array_agg(c.saga_id) AS ids FROM (
 			SELECT array_agg(id) AS ids, array_agg(name) AS names, array_agg(version) AS versions, array_agg(ref) AS refs,
-				array_agg(input) AS inputs, array_agg(trace) AS traces, array_agg(job) AS jobs FROM launches) a,
-		{{schema}}.insert_sagas_as(a.ids, NULL, a.names, a.versions, a.refs, a.inputs, NULL, a.traces, a.jobs, $11::text, true, NULL) c
+				array_agg(input) AS inputs, array_agg(trace) AS traces, array_agg(job) AS jobs,
+				array_agg(tenant) AS tenants, array_agg(priority) AS priorities, array_agg(line) AS lines FROM launches) a,
+		{{schema}}.insert_sagas_as(a.ids, NULL, a.tenants, a.priorities, a.lines, a.names, a.versions, a.refs, a.inputs, NULL, a.traces, a.jobs, $11::text, true, NULL) c
 	), adopted AS (
 		INSERT INTO {{schema}}.children (id, parent, depth, under_locks, parent_queue)
 		SELECT CASE WHEN (l.id IN (SELECT unnest(ids) FROM launched)) IS TRUE THEN l.id END, l.saga, l.depth, l.under_locks, l.queue FROM launches l
 	), inherited AS (
 		INSERT INTO {{schema}}.trace_contexts (saga_id, tracestate, baggage)
 		SELECT l.id, t.tracestate, t.baggage FROM launches l, LATERAL (SELECT * FROM {{schema}}.trace_contexts WHERE saga_id = l.saga OFFSET 0) t
-	)`, []any{parents, children, names, versions, refs, inputs, jobs, depths, locked, queues, owner}}}, nil
+	)`, []any{parents, children, names, versions, refs, inputs, jobs, depths, locked, queues, owner, tenants, priorities, lines}}}, nil
 }
 
 // withTakenRef names the cause of the one way in which launchSection fails.

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -20,6 +21,9 @@ type Write struct {
 	Queue string
 	// Claimed says, for each of Jobs, whether to insert it already claimed.
 	Claimed []bool
+	Owner   admission.Owner
+	// Stages says how urgent each of Jobs is, if a service holds any of them.
+	Stages []admission.Stage
 	// Children has one entry for each of Launches.
 	Children []Child
 	// Ending is set if the change ends a child.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/tracing"
@@ -23,19 +24,23 @@ type NewSaga struct {
 	Job int64
 }
 
+func (n NewSaga) owner() admission.Owner {
+	return admission.Owner{Tenant: n.Tenant, Priority: n.Priority}
+}
+
 const (
 	insertSagas = `
-		SELECT n, saga_id::text, job_id, inserted_at FROM {{schema}}.insert_sagas(
+		SELECT n, saga_id::text, job_id, inserted_at FROM {{schema}}.insert_sagas_as(NULL, NULL, $10::text[], $11::integer[], $12::text[],
 			$1::text[], $2::integer[], $3::text[], $4::bytea[], $5::timestamptz[], $6::text[], $7::bigint[], $8::text, true, $9::text[])`
 	insertWithExtras = `
 		WITH created AS (` + insertSagas + `), audited AS (
 			INSERT INTO {{schema}}.audit (saga_id, actor, via, action, subject)
 			SELECT saga_id::uuid, actor, via, 'enqueue', name || ' ' || ref
-			FROM unnest($1::text[], $3::text[], $10::text[], $11::text[]) WITH ORDINALITY AS x (name, ref, actor, via, n)
+			FROM unnest($1::text[], $3::text[], $13::text[], $14::text[]) WITH ORDINALITY AS x (name, ref, actor, via, n)
 			JOIN created USING (n) WHERE actor <> ''
 		), traced AS (
 			INSERT INTO {{schema}}.trace_contexts (saga_id, tracestate, baggage)
-			SELECT saga_id::uuid, tracestate, baggage FROM unnest($12::text[], $13::text[]) WITH ORDINALITY AS x (tracestate, baggage, n)
+			SELECT saga_id::uuid, tracestate, baggage FROM unnest($15::text[], $16::text[]) WITH ORDINALITY AS x (tracestate, baggage, n)
 			JOIN created USING (n) WHERE tracestate <> '' OR baggage <> ''
 		)
 		SELECT * FROM created`
@@ -48,6 +53,13 @@ func (s *Store) Insert(ctx context.Context, conn Conn, sagas []NewSaga, owner st
 	names, refs, traces := make([]string, size), make([]string, size), make([]string, size)
 	versions, jobs := make([]int32, size), make([]pgtype.Int8, size)
 	inputs, starts := make([][]byte, size), make([]pgtype.Timestamptz, size)
+	var tenants, lines []string
+	var priorities []int32
+	if slices.ContainsFunc(sagas, func(n NewSaga) bool { return n.owner() != admission.Owner{} }) {
+		for _, n := range sagas {
+			tenants, priorities, lines = append(tenants, n.Tenant), append(priorities, int32(n.Priority)), append(lines, n.owner().Suffix(admission.New))
+		}
+	}
 	for i, n := range sagas {
 		input, err := s.Vault.Seal(n.Input, payload.Place{Saga: n.Name, Slot: n.Ref})
 		if err != nil {
@@ -60,7 +72,7 @@ func (s *Store) Insert(ctx context.Context, conn Conn, sagas []NewSaga, owner st
 	var position int
 	var created machine.Origin
 	var at time.Time
-	statement, args := insertSagas, []any{names, versions, refs, inputs, starts, traces, jobs, owner, wake}
+	statement, args := insertSagas, []any{names, versions, refs, inputs, starts, traces, jobs, owner, wake, tenants, priorities, lines}
 	if slices.ContainsFunc(sagas, func(n NewSaga) bool { return n.By.Actor != "" || n.Trace.State != "" || n.Trace.Baggage != "" }) {
 		actors, vias, states, baggage := make([]string, size), make([]string, size), make([]string, size), make([]string, size)
 		for i, n := range sagas {
@@ -72,7 +84,7 @@ func (s *Store) Insert(ctx context.Context, conn Conn, sagas []NewSaga, owner st
 		[]any{&position, &created.ID, &created.FirstJob, &at}, func() error {
 			n := sagas[position-1]
 			created.Ref, created.Trace, created.Input = n.Ref, n.Trace.Parent, n.Input
-			created.TraceState, created.Baggage = n.Trace.State, n.Trace.Baggage
+			created.TraceState, created.Baggage, created.Owner = n.Trace.State, n.Trace.Baggage, n.owner()
 			created.CreatedAt, created.StartAt = machine.At(at), max(machine.At(at), machine.At(n.StartAt))
 			origins[position-1] = created
 			return nil

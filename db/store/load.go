@@ -74,7 +74,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 			coalesce(s.trace, ''), CASE WHEN a.have < 0 THEN s.input END, statement_timestamp(),
 			r.id, r.intact, current_setting('transaction_read_only') = 'on', current_setting('synchronous_standby_names') <> '',
 			coalesce((SELECT revision FROM {{schema}}.definitions WHERE name = s.name COLLATE "default" AND version = s.version), -1),
-			coalesce(c.depth, 0), coalesce(c.under_locks, false), coalesce(c.parent_queue, '')
+			coalesce(c.depth, 0), coalesce(c.under_locks, false), coalesce(c.parent_queue, ''), coalesce(s.tenant, ''), coalesce(s.priority, 0)
 		FROM asked a, LATERAL (SELECT * FROM {{schema}}.sagas WHERE id = a.id OFFSET 0) s, LATERAL (
 			SELECT coalesce(max(id), 0), coalesce(min(intact_until), 'epoch') FROM (
 				SELECT * FROM {{schema}}.restores WHERE confirmed_at IS NULL AND last_saga >= a.id OFFSET 0) lived) r (id, intact)
@@ -82,7 +82,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		LEFT JOIN LATERAL (SELECT * FROM {{schema}}.children WHERE id = s.id AND a.have < 0 AND s.ref LIKE '%-7%:%' OFFSET 0) c ON true
 		UNION ALL
 		SELECT a.n, false, h.revision, '', '', '', 0, '', false, 0, now(), now(), h.change,
-			CASE WHEN a.have = -2 OR octet_length(h.output) <= `+inlineOutput+` THEN h.output END, statement_timestamp(), 0, now(), false, false, 0, 0, false, ''
+			CASE WHEN a.have = -2 OR octet_length(h.output) <= `+inlineOutput+` THEN h.output END, statement_timestamp(), 0, now(), false, false, 0, 0, false, '', '', 0
 		FROM asked a, LATERAL (
 			SELECT CASE WHEN a.have = -1 THEN (SELECT min(revision) FROM {{schema}}.history WHERE saga_id = a.id AND revision < 0) END OFFSET 0) s (snapshot),
 		LATERAL (
@@ -91,7 +91,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > greatest(a.have, 0, -s.snapshot) OFFSET 0) h`),
 		[]any{ids(sagaIDs), have},
 		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &value, &clock,
-			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision, &found.Depth, &found.UnderLocks, &found.ParentQueue},
+			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision, &found.Depth, &found.UnderLocks, &found.ParentQueue, &found.Tenant, &found.Priority},
 		func() error {
 			i := n - 1
 			at := payload.Place{Saga: sagaIDs[i], Revision: found.Revision}

@@ -1,7 +1,7 @@
 package store
 
 // Everything that Oxbow's Go code knows about River's tables is in the files named river*.go.
-// The SQL function insert_sagas writes a saga's first job in the same form.
+// The SQL function insert_sagas_as writes a saga's first job in the same form.
 
 import (
 	"context"
@@ -62,8 +62,8 @@ const ensureQueue = `INSERT INTO {{schema}}.river_queue (name) VALUES ($1) ON CO
 
 const pausedQueues = `ARRAY(SELECT name FROM {{schema}}.river_queue WHERE paused_at IS NOT NULL)`
 
-// unclaimedJob is true of a row that no worker has started. A snooze takes back
-// its attempt, but only a step that is already in doubt is ever snoozed.
+// unclaimedJob is true of a row that no worker has started. Release 0.1.0 snoozes jobs,
+// which takes back the attempt, but only those whose step is already in doubt.
 const unclaimedJob = `state IN ('available', 'scheduled', 'pending') AND attempt = 0`
 
 // jobOwner is the worker that claimed a row last.
@@ -96,38 +96,17 @@ func (s *Store) Unclaimed(ctx context.Context, jobs []int64) (map[int64]bool, er
 
 // nudgeAll ends a statement that defines nudges (job, saga_id, step), inserting
 // a job for each and waking its queue.
-const nudgeAll = `
+var nudgeAll = `
 	nudged AS (
 		INSERT INTO {{schema}}.river_job (id, kind, args, queue)
-		SELECT n.job, 'oxbow_nudge', jsonb_build_object('saga', n.saga_id, 'step', n.step), d.queue
-		FROM nudges n, LATERAL (SELECT name, version FROM {{schema}}.sagas WHERE id = n.saga_id OFFSET 0) s
+		SELECT n.job, 'oxbow_nudge', jsonb_build_object('saga', n.saga_id, 'step', n.step), d.queue || {{schema}}.line(2, s.priority, s.tenant)
+		FROM nudges n, LATERAL (SELECT name, version, priority, tenant FROM {{schema}}.sagas WHERE id = n.saga_id OFFSET 0) s
 		JOIN {{schema}}.definitions d ON d.name = s.name AND d.version = s.version
 		RETURNING queue
 	)
-	SELECT pg_notify('{{schema_name}}.river_insert', json_build_object('queue', queue)::text)::text FROM (SELECT DISTINCT queue FROM nudged) q`
+	SELECT pg_notify('{{schema_name}}.river_insert', json_build_object('queue', queue)::text)::text FROM (SELECT DISTINCT ` + baseOf("queue") + ` AS queue FROM nudged) q`
 
 const newJobID = `nextval('{{schema}}.river_job_id_seq')`
-
-// Poll makes due jobs available, by the database's clock, and returns those of
-// the queues that have something to fetch.
-func (s *Store) Poll(ctx context.Context, queues []string) ([]string, error) {
-	return column[string](ctx, s, s.Brief(), `
-		WITH lanes AS (SELECT * FROM unnest($1::text[]) AS queue, generate_series(1, 2) AS priority),
-		promoted AS (
-			UPDATE {{schema}}.river_job SET state = 'available' WHERE id = ANY (ARRAY(
-				SELECT due.id FROM lanes l, LATERAL (
-					SELECT id FROM {{schema}}.river_job
-					WHERE state = 'scheduled' AND queue = l.queue AND priority = l.priority AND scheduled_at <= now()
-					ORDER BY scheduled_at LIMIT 2000 FOR UPDATE SKIP LOCKED) due))
-			RETURNING queue
-		)
-		SELECT queue FROM promoted
-		UNION
-		SELECT l.queue FROM lanes l, LATERAL (
-			SELECT FROM {{schema}}.river_job
-			WHERE state = 'available' AND queue = l.queue AND priority = l.priority AND scheduled_at <= now()
-			ORDER BY scheduled_at LIMIT 1) ready`, queues)
-}
 
 // Nudge inserts a job that makes a waiting step look again.
 func (s *Store) Nudge(ctx context.Context, sagaID, step string) error {

@@ -3,6 +3,10 @@ package store
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"github.com/oxbow/oxbow/internal/admission"
 )
 
 // Claimed is a step's or a nudge's job that a worker has just claimed.
@@ -16,36 +20,112 @@ type Claimed struct {
 	Nudged string
 }
 
-// Claim takes up to limit of a queue's due jobs for owner, as River's own fetch
-// would, unless the queue is paused.
-func (s *Store) Claim(ctx context.Context, queue, owner string, limit int) ([]Claimed, error) {
-	var jobs []Claimed
+// Fetch is a worker's request for one queue's jobs. The store fills in the rest.
+type Fetch struct {
+	Queue string
+	Room  int
+	Takes []admission.Take
+
+	// Jobs are in the order of the takes, and Lines says where each came from.
+	Jobs  []Claimed
+	Lines []admission.Line
+	// Suffixed means that lines other than the queue's own hold jobs.
+	Suffixed bool
+}
+
+// SurveyQueues returns, for each survey, the lines that hold jobs which are due.
+func (s *Store) SurveyQueues(ctx context.Context, surveys []admission.Survey) ([][]admission.Line, error) {
+	found := make([][]admission.Line, len(surveys))
+	return found, s.briefOnAnyCopy(ctx, func(batch *pgx.Batch) {
+		s.queueSurvey(batch, "available", func(queue string) string { return queue }, surveys, found)
+	})
+}
+
+var claimJobs = `
+	WITH fetches AS MATERIALIZED (
+		SELECT * FROM unnest($7::text[], $8::integer[], $9::integer[], $10::integer[]) WITH ORDINALITY AS f (base, room, first, last, n)
+		WHERE base <> ALL (` + pausedQueues + `)
+	), claimed AS (
+		UPDATE {{schema}}.river_job j SET state = 'running', attempt = attempt + 1, attempted_at = now(), attempted_by = ARRAY[$11::text]
+		FROM (SELECT f.n, x.* FROM fetches f, LATERAL (` + takeJobs("available", "[f.first:f.last]", "f.room") + `) x) x
+		WHERE j.id = x.id RETURNING x.n, x.take, j.id, j.attempt, j.args, j.scheduled_at
+	)
+	SELECT n, take, id, attempt, now(), coalesce(args->>'saga', ''), coalesce(args->>'held', ''), args ? 'trial', coalesce(args->>'step', ''), scheduled_at FROM claimed
+	UNION ALL
+	SELECT n, 0, 0, 0, now(), '', '', false, '', now() FROM fetches f WHERE ` + anySuffixed("f.base") + `
+	ORDER BY 1, 2, 10, 3`
+
+func anySuffixed(base string) string {
+	return `(SELECT true FROM {{schema}}.river_job WHERE state = 'available' AND ` + withSuffix(base) + ` ORDER BY queue LIMIT 1)`
+}
+
+// Claim takes jobs for owner from all of the queues that are not paused, in one commit.
+func (s *Store) Claim(ctx context.Context, owner string, fetches []*Fetch) error {
+	var all takes
+	var queues []string
+	var rooms, firsts, lasts []int32
+	for _, f := range fetches {
+		queues, rooms, firsts = append(queues, f.Queue), append(rooms, int32(f.Room)), append(firsts, int32(len(all.queues)+1))
+		for _, take := range f.Takes {
+			all.add(take, span{queue: take.Queue + take.Suffix, priority: riverPriority(take.Stage), before: 1000 * year}.within(take, 0))
+		}
+		lasts = append(lasts, int32(len(all.queues)))
+	}
+	var n, take int
 	var job Claimed
-	err := s.Brief()(ctx, s.sql(`
-		WITH claimed AS (
-			UPDATE {{schema}}.river_job SET state = 'running', attempt = attempt + 1, attempted_at = now(), attempted_by = ARRAY[$2::text]
-			WHERE id = ANY (ARRAY(
-				SELECT id FROM {{schema}}.river_job
-				WHERE state = 'available' AND queue = $1 AND scheduled_at <= now() AND kind IN ('oxbow_step', 'oxbow_nudge')
-					AND $1 <> ALL (`+pausedQueues+`)
-				ORDER BY priority, scheduled_at, id LIMIT $3 FOR UPDATE SKIP LOCKED))
-			RETURNING id, attempt, attempted_at, args, priority, scheduled_at
-		)
-		SELECT id, attempt, attempted_at, args, coalesce(args->>'step', '') FROM claimed ORDER BY priority, scheduled_at, id`),
-		[]any{queue, owner, limit}, []any{&job.ID, &job.Attempt, &job.At, &job.StepArgs, &job.Nudged}, func() error {
-			jobs, job = append(jobs, job), Claimed{}
+	err := s.Brief()(ctx, s.sql(claimJobs), all.args(queues, rooms, firsts, lasts, owner),
+		[]any{&n, &take, &job.ID, &job.Attempt, &job.At, &job.Saga, &job.Held, &job.Trial, &job.Nudged, nil}, func() error {
+			if f := fetches[n-1]; take == 0 {
+				f.Suffixed = true
+			} else {
+				f.Jobs, f.Lines = append(f.Jobs, job), append(f.Lines, f.Takes[take-1].Line)
+			}
 			return nil
 		})
 	if err != nil {
-		return nil, err
+		for _, f := range fetches {
+			f.Jobs, f.Lines = nil, nil
+		}
 	}
-	return jobs, nil
+	return err
 }
 
-// RepeatPause reports whether a queue is paused, and if so tells every River again.
-func (s *Store) RepeatPause(ctx context.Context, queue string) (bool, error) {
-	told, err := column[string](ctx, s, s.Brief(), `
-		SELECT pg_notify('{{schema_name}}.`+ControlTopic+`', json_build_object('action', 'pause', 'queue', $1::text)::text)::text
-		WHERE $1 = ANY (`+pausedQueues+`)`, queue)
-	return len(told) > 0, err
+// riverPriority keeps new sagas behind the others, for workers of release 0.1.0 too.
+func riverPriority(stage admission.Stage) int32 {
+	if stage == admission.New {
+		return 2
+	}
+	return 1
+}
+
+var pollQueues = `
+	WITH lanes AS (SELECT * FROM unnest($1::text[]) AS queue, generate_series(1, 2) AS priority),
+	promoted AS (
+		UPDATE {{schema}}.river_job j SET state = 'available', queue = x.queue || coalesce(args->>'line', '') FROM (
+			SELECT l.queue, due.id FROM lanes l, LATERAL (
+				SELECT id FROM {{schema}}.river_job
+				WHERE state = 'scheduled' AND queue = l.queue AND priority = l.priority AND scheduled_at <= now()
+				ORDER BY scheduled_at LIMIT $2 FOR UPDATE SKIP LOCKED) due) x
+		WHERE j.id = x.id RETURNING x.queue
+	)
+	SELECT queue, count(*) >= $2 FROM promoted GROUP BY queue
+	UNION ALL
+	SELECT l.queue, false FROM lanes l, LATERAL (
+		SELECT FROM {{schema}}.river_job
+		WHERE state = 'available' AND queue = l.queue AND priority = l.priority AND scheduled_at <= now()
+		ORDER BY scheduled_at LIMIT 1) ready
+	UNION ALL
+	SELECT base, false FROM unnest($1::text[]) AS base WHERE ` + anySuffixed("base")
+
+// Poll makes due jobs available, by the database's clock. It returns those of the queues
+// that have something to claim, and whether it may have left due jobs for the next poll.
+func (s *Store) Poll(ctx context.Context, queues []string) (ready []string, more bool, err error) {
+	const atOnce = 2000
+	var queue string
+	var full bool
+	err = s.Brief()(ctx, s.sql(pollQueues), []any{queues, atOnce}, []any{&queue, &full}, func() error {
+		ready, more = append(ready, queue), more || full
+		return nil
+	})
+	return ready, more, err
 }

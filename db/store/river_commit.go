@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5/pgtype"
+
+	"github.com/oxbow/oxbow/internal/admission"
 )
 
 // voidSection defines void: the sagas whose change counts on withdrawing a job
@@ -69,16 +71,18 @@ func jobSections(writes []*Write, owner string) []section {
 	for _, w := range writes {
 		for i, job := range w.Jobs {
 			queue, more := w.Queue, ""
-			if job.Lack != nil {
-				queue, more = lackLine(w.Queue, job.Lack)
-			} else if job.Hold != "" {
-				queue, more = heldQueue(job.Hold, w.Queue), `,"queue":"`+w.Queue+`","held":"`+job.Hold+`"`
-			}
-			if job.Once {
-				more += `,"once":true`
-			}
-			if job.HoldUntil != 0 {
-				job.Due, more = job.HoldUntil, more+`,"timed":true`
+			switch {
+			case job.Lack != nil:
+				if queue, more = lackLine(w.Queue, job.Lack); job.HoldUntil != 0 {
+					job.Due, more = job.HoldUntil, more+`,"timed":true`
+				}
+			case job.Hold != "":
+				queue, more, job.Due = w.heldLine(i)
+			case w.Owner == admission.Owner{} || w.Claimed[i]:
+			case w.jobState(i) == "scheduled":
+				more = `,"line":"` + w.Owner.Suffix(admission.Begun) + `"`
+			default:
+				queue += w.Owner.Suffix(admission.Begun)
 			}
 			var key []byte
 			if job.Unique {
@@ -116,7 +120,7 @@ func endingSection(writes []*Write, owner string) []section {
 	for _, w := range writes {
 		if e := w.Ending; e != nil {
 			children, parents, steps = append(children, w.id), append(parents, ID(e.Saga)), append(steps, e.Step)
-			jobs, queues, claimed = append(jobs, e.Job), append(queues, e.Queue), append(claimed, e.Claimed)
+			jobs, queues, claimed = append(jobs, e.Job), append(queues, e.Queue+w.Owner.Suffix(admission.Begun)), append(claimed, e.Claimed)
 		}
 	}
 	if len(children) == 0 {

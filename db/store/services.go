@@ -2,11 +2,16 @@ package store
 
 import (
 	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/machine"
 )
 
@@ -74,7 +79,7 @@ func (s *Store) WatchServices(ctx context.Context, names []string) (map[string][
 // ReleaseLine lets a batch of a line's jobs go whatever its service's state:
 // any of them, or only those past their step's deadline.
 func (s *Store) ReleaseLine(ctx context.Context, line HeldLine, onlyExpired bool) error {
-	selection := nextHeld
+	selection := anyHeld
 	if onlyExpired {
 		selection = expiredHeld
 	}
@@ -93,6 +98,9 @@ type ServiceReading struct {
 	Underway int
 	// Workers are those that have a lease.
 	Workers []string
+	// Lines is the result of the survey, and Paused names the queues that were left out of it.
+	Lines  []admission.Line
+	Paused []string
 }
 
 // OnceTrial says when trials may include one call that cannot be sent twice.
@@ -108,23 +116,25 @@ const (
 // ServiceChange is what to do with a service.
 type ServiceChange struct {
 	State []byte
-	// Release is how many held jobs to let go, and Trial whether to mark them as trials.
+	// Release is how many held jobs to let go: by Takes or, if Trial is set, as trials.
 	Release int
+	Takes   []admission.Take
 	Trial   bool
 	Once    OnceTrial
 	Audit   *machine.Audit
 }
 
 // ChangeService calls decide with the service locked, and commits what it
-// returns. Only jobs of the given queues, less paused ones, are counted or let go.
-func (s *Store) ChangeService(ctx context.Context, name string, queues []string, decide func(ServiceReading) (ServiceChange, error)) error {
+// returns. Only jobs of the survey's queues, less paused ones, are counted or let go.
+// It returns the line of each that a take let go.
+func (s *Store) ChangeService(ctx context.Context, name string, survey admission.Survey, decide func(ServiceReading) (ServiceChange, error)) (served []admission.Line, err error) {
 	ctx, cancel := context.WithTimeout(ctx, RoundTrip)
 	defer cancel()
-	lines := make([]string, len(queues))
-	for i, queue := range queues {
-		lines[i] = heldQueue(name, queue)
+	var lines, queues []string
+	for _, q := range survey.Queues {
+		lines, queues = append(lines, heldQueue(name, q.Name)), append(queues, q.Name)
 	}
-	return s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) (err error) {
+	err = s.pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) (err error) {
 		defer func() {
 			if err != nil {
 				_, _ = conn.Exec(ctx, "ROLLBACK") // if this fails, the pool discards the connection
@@ -139,10 +149,11 @@ func (s *Store) ChangeService(ctx context.Context, name string, queues []string,
 		batch.Queue(`SELECT set_config('lock_timeout', '3s', true), set_config('idle_in_transaction_session_timeout', '2s', true)`)
 		batch.Queue(s.sql(`INSERT INTO {{schema}}.services (name) VALUES ($1) ON CONFLICT DO NOTHING`), name)
 		batch.Queue(s.sql(`SELECT FROM {{schema}}.services WHERE name = $1 FOR UPDATE`), name)
-		batch.Queue(s.sql(`SELECT ARRAY(SELECT line FROM unnest($1::text[], $2::text[]) AS x (line, queue) WHERE queue <> ALL (`+pausedQueues+`))`),
-			lines, queues).QueryRow(func(row pgx.Row) error { return row.Scan(&lines) })
-		batch.Queue(s.sql(`SELECT state, `+stillUnderway+`, (SELECT count(*) FROM (`+nextHeld+`) held) FROM {{schema}}.services v WHERE name = $3`),
-			lines, MaxRelease+1, name).QueryRow(func(row pgx.Row) error { return row.Scan(&reading.State, &underway, &reading.Held) })
+		batch.Queue(s.sql(readService), lines, MaxRelease+1, name, queues).QueryRow(func(row pgx.Row) error {
+			return row.Scan(&reading.State, &underway, &reading.Held, &reading.Paused)
+		})
+		found := make([][]admission.Line, 1)
+		s.queueSurvey(batch, "pending", func(queue string) string { return heldQueue(name, queue) }, []admission.Survey{survey}, found)
 		batch.Queue(s.sql(`SELECT ARRAY(SELECT id FROM {{schema}}.workers)`)).QueryRow(func(row pgx.Row) error { return row.Scan(&reading.Workers) })
 		if err := conn.SendBatch(ctx, batch).Close(); err != nil {
 			return explained(err)
@@ -153,33 +164,69 @@ func (s *Store) ChangeService(ctx context.Context, name string, queues []string,
 			return err
 		}
 		reading.Heard, reading.Underway = time.Now(), len(underway)
-		if len(lines) == 0 {
-			reading.Held = 0
-		}
+		reading.Lines = slices.DeleteFunc(found[0], func(l admission.Line) bool { return slices.Contains(reading.Paused, l.Queue) })
 		change, err := decide(reading)
 		if err != nil {
 			return err
 		}
-		return conn.SendBatch(ctx, s.serviceWrites(name, lines, underway, change)).Close()
+		change.Takes = slices.DeleteFunc(change.Takes, func(t admission.Take) bool { return slices.Contains(reading.Paused, t.Queue) })
+		return conn.SendBatch(ctx, s.serviceWrites(name, trialLines(name, queues, reading), underway, change, &served)).Close()
 	})
+	return served, err
+}
+
+var readService = `
+	SELECT state, ` + stillUnderway + `, (SELECT count(*) FROM (` + strings.Replace(anyHeld, "$1::text[]", `ARRAY(
+		SELECT line FROM unnest($1::text[], $4::text[]) AS x (line, queue) WHERE queue <> ALL (`+pausedQueues+`))`, 1) + `) held), ` + pausedQueues + `
+	FROM {{schema}}.services v WHERE name = $3`
+
+// trialLines are those in which trials are looked for: each queue's own, and a few others at random.
+func trialLines(service string, queues []string, reading ServiceReading) (lines []string) {
+	for _, queue := range queues {
+		if !slices.Contains(reading.Paused, queue) {
+			lines = append(lines, heldQueue(service, queue))
+		}
+	}
+	for _, i := range rand.Perm(len(reading.Lines))[:min(len(reading.Lines), 8)] {
+		lines = append(lines, heldQueue(service, reading.Lines[i].Queue)+reading.Lines[i].Suffix)
+	}
+	return lines
 }
 
 var (
-	releaseNext   = releaseHeld(nextHeld, `{}`)
+	releaseNext   = storeService(releaseHeld(takeJobs("pending", "", "$7"), `{}`), 7)
 	releaseTrials = [...]string{OnceNever: trials("false"), OnceIfAlone: trials("NOT EXISTS (TABLE cheap)"), OnceAnyway: trials("true")}
 )
 
-func trials(once string) string { return releaseHeld(trialHeld(once), `{"trial": true}`) }
+func trials(once string) string {
+	return storeService(releaseHeld(`SELECT id, 0 AS take FROM (`+trialHeld(once)+`) trials`, `{"trial": true}`), 2)
+}
 
-func (s *Store) serviceWrites(name string, lines []string, underway []int64, change ServiceChange) *pgx.Batch {
-	release := releaseNext
+// storeService follows a release that has so many arguments. It adds the name, the state and the jobs underway.
+func storeService(release string, args int) string {
+	return `WITH ` + release + fmt.Sprintf(`
+		UPDATE {{schema}}.services SET state = $%[2]d::text::jsonb, underway = $%[3]d::bigint[] || ARRAY(SELECT id FROM released)
+		WHERE name = $%[1]d RETURNING (SELECT count(*) FROM woken), ARRAY(SELECT take FROM chosen WHERE take > 0 ORDER BY take)`, args+1, args+2, args+3)
+}
+
+func (s *Store) serviceWrites(name string, lines []string, underway []int64, change ServiceChange, served *[]admission.Line) *pgx.Batch {
+	var all takes
+	for _, take := range change.Takes {
+		all.add(take, heldSpan(name, take))
+	}
+	statement, args := releaseNext, all.args(change.Release)
 	if change.Trial {
-		release = releaseTrials[change.Once]
+		statement, args = releaseTrials[change.Once], []any{lines, change.Release}
 	}
 	batch := &pgx.Batch{}
-	batch.Queue(s.sql(`WITH `+release+`
-		UPDATE {{schema}}.services SET state = $4::text::jsonb, underway = $5::bigint[] || ARRAY(SELECT id FROM released)
-		WHERE name = $3 RETURNING (SELECT count(*) FROM woken)`), lines, change.Release, name, string(change.State), underway)
+	batch.Queue(s.sql(statement), append(args, name, string(change.State), underway)...).QueryRow(func(row pgx.Row) error {
+		var taken []int
+		err := row.Scan(nil, &taken)
+		for _, take := range taken {
+			*served = append(*served, change.Takes[take-1].Line)
+		}
+		return err
+	})
 	if a := change.Audit; a != nil {
 		batch.Queue(s.sql(`INSERT INTO {{schema}}.audit (actor, via, action, subject, reason) VALUES ($1, $2, $3, $4, $5)`),
 			a.Actor, a.Via, a.Action, a.Subject, a.Reason)

@@ -73,3 +73,13 @@ func spell(id [sha256.Size]byte, version byte) string {
 	id[6], id[8] = id[6]&0x0f|version<<4, id[8]&0x3f|0x80
 	return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16])
 }
+
+// Micros is the time that a saga's ID holds, in microseconds of Unix time.
+func Micros(sagaID string) int64 {
+	id, err := hex.DecodeString(strings.ReplaceAll(sagaID, "-", ""))
+	if err != nil || len(id) != 16 {
+		return 0
+	}
+	half := int64(binary.BigEndian.Uint64(id))
+	return half>>16*1000 + (half&0xfff*1000+4095)/4096
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
 )
@@ -20,6 +21,7 @@ type Origin struct {
 	CreatedAt, StartAt  Instant
 	FirstJob            int64
 	Lineage
+	admission.Owner
 }
 
 // State is one saga. It is not safe for concurrent use.

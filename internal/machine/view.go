@@ -57,7 +57,7 @@ func (s *State) Run() *saga.Run {
 		Status: s.status(), Cause: cloned(s.cause()), Input: s.Input, Outputs: maps.Clone(s.results.Values),
 		RollingBack: s.head.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.Cancel != nil || s.head.Withheld != nil,
 		Restored: s.restored(), Parent: s.Parent, Steps: s.stepRuns(), Dropped: s.droppedParts(),
-		Overdue: s.head.overdue(), Trace: s.Trace,
+		Overdue: s.head.overdue(), Trace: s.Trace, Tenant: s.Tenant, Priority: s.Priority,
 		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
 	}
 	plumbing.Of(run).Baggage = s.Baggage

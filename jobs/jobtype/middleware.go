@@ -22,6 +22,7 @@ type HandlerCall struct {
 	Name    string
 	Version int
 	Ref     string
+	Tenant  string
 	// Parent is the key of the call that started the saga, if it is a child.
 	Parent string
 	// Input is the saga's own, unmasked.

@@ -26,8 +26,6 @@ type Wire struct {
 	// Deafen makes so many of Oxbow's listening connections swallow all they receive.
 	Deafen  atomic.Int32
 	Listens atomic.Int32
-	// DeafenRiver does that to River's, for good.
-	DeafenRiver atomic.Bool
 }
 
 // Wired returns a pool like pool, with a Wire in it.
@@ -50,7 +48,6 @@ type wiredConn struct {
 	net.Conn
 	wire     *Wire
 	doomed   atomic.Bool
-	rivers   atomic.Bool
 	listener atomic.Int32 // which listening connection this is, from 1
 }
 
@@ -70,8 +67,6 @@ func (c *wiredConn) Write(data []byte) (int, error) {
 	}
 	if bytes.Contains(data, []byte(`.oxbow_probe";`)) {
 		c.listener.Store(c.wire.Listens.Add(1))
-	} else if bytes.Contains(data, []byte(`LISTEN "oxbow.river_`)) {
-		c.rivers.Store(true)
 	}
 	return c.Conn.Write(data)
 }
@@ -83,9 +78,6 @@ func (c *wiredConn) Read(data []byte) (int, error) {
 			c.wire.Cuts.Add(1)
 			_ = c.Close()
 			return 0, io.ErrUnexpectedEOF
-		}
-		if err == nil && c.rivers.Load() && c.wire.DeafenRiver.Load() {
-			continue
 		}
 		if nth := c.listener.Load(); err != nil || nth == 0 || nth > c.wire.Deafen.Load() {
 			return n, err

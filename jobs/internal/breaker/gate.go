@@ -12,6 +12,7 @@ import (
 
 	"github.com/riverqueue/river"
 
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
@@ -55,6 +56,7 @@ func (g *Gate) setup(host *engine.Host, _ *river.Config) {
 			}
 			if s.timeout = max(s.timeout, step.Timeout); !slices.Contains(s.queues, queue) {
 				s.queues, s.ceiling = append(s.queues, queue), s.ceiling+workers-workers/10
+				s.order.Queues = append(s.order.Queues, admission.Queue{Name: queue, Deadline: plan.Deadline})
 			}
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -29,7 +30,7 @@ type Settings struct {
 	Failures int
 }
 
-// class orders waiting calls.
+// class says where a call comes from.
 type class int
 
 const (
@@ -44,6 +45,7 @@ var patience = [...]time.Duration{trial: 3 * time.Second, released: 3 * time.Sec
 type waiter struct {
 	ctx    context.Context
 	ask    engine.Ask
+	class  class
 	since  time.Time
 	answer chan engine.Pass
 }
@@ -57,6 +59,8 @@ type service struct {
 	settings Settings
 	queues   []string
 	timeout  time.Duration
+	// order belongs to the worker's turns.
+	order admission.Order
 	// The bulkhead lets floor calls in unasked, and never more than ceiling.
 	floor, ceiling int
 	// wake asks for a turn.
@@ -73,9 +77,14 @@ type service struct {
 	// holding means that the store has, or is about to have, jobs held for it.
 	holding bool
 
-	running, peak int
-	waiting       [3][]*waiter
-	timer         *time.Timer
+	running, peak   int
+	trials, waiting admission.Waiting[*waiter]
+	// newcomers counts the waiting calls that have not been held.
+	newcomers  int
+	reviewedAt time.Time
+	timer      *time.Timer
+	// heldStage is the most urgent that the held jobs are thought to have.
+	heldStage admission.Stage
 
 	window            int
 	windowAt, heardAt time.Time
@@ -91,7 +100,8 @@ type service struct {
 func newService(name string, settings Settings, workers int) *service {
 	settings.Failures = cmp.Or(settings.Failures, defaultFailures)
 	floor := (workers + 3) / 4
-	s := &service{name: name, settings: settings, floor: floor, window: floor, wake: make(chan struct{}, 1)}
+	s := &service{name: name, settings: settings, floor: floor, window: floor, heldStage: admission.New, wake: make(chan struct{}, 1)}
+	s.order.Stages = []admission.Stage{admission.Undo, admission.Timed, admission.Begun, admission.Arriving, admission.New}
 	s.timer = time.AfterFunc(time.Hour, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -116,16 +126,22 @@ func (s *service) admit(ctx context.Context, ask engine.Ask) engine.Pass {
 	} else if ask.Released {
 		c = released
 	}
-	if s.barred(c) || c == fresh && s.crowded() {
+	if s.barred(c) || c == fresh && s.crowded(ask) {
 		defer s.mu.Unlock()
-		return s.hold()
+		return s.hold(ask)
 	}
 	if s.waiters() == 0 && s.hasRoom(c, now) {
 		defer s.mu.Unlock()
 		return s.start(c, ask, now)
 	}
-	w := &waiter{ctx: ctx, ask: ask, since: now, answer: make(chan engine.Pass, 1)}
-	s.waiting[c] = append(s.waiting[c], w)
+	w := &waiter{ctx: ctx, ask: ask, class: c, since: now, answer: make(chan engine.Pass, 1)}
+	line := &s.waiting
+	if c == trial {
+		line = &s.trials
+	} else if c == fresh {
+		s.newcomers++
+	}
+	line.Add(ask.Queue, ask.Owner, ask.Stage, c == fresh, w)
 	if s.dispatch(now); s.limited() {
 		s.ring()
 	}
@@ -133,17 +149,15 @@ func (s *service) admit(ctx context.Context, ask engine.Ask) engine.Pass {
 	return <-w.answer
 }
 
-func (s *service) hold() engine.Pass {
-	if !s.holding {
+func (s *service) hold(ask engine.Ask) engine.Pass {
+	if s.heldStage = min(s.heldStage, ask.Stage); !s.holding {
 		s.holding = true
 		s.ring()
 	}
 	return nil
 }
 
-func (s *service) waiters() int {
-	return len(s.waiting[trial]) + len(s.waiting[released]) + len(s.waiting[fresh])
-}
+func (s *service) waiters() int { return s.trials.Len() + s.waiting.Len() }
 
 func (s *service) limited() bool { return s.shared != nil && s.shared.Limits != Limits{} }
 
@@ -163,7 +177,9 @@ func (s *service) barred(c class) bool {
 }
 
 // crowded reports whether a newcomer belongs behind the jobs that a limit holds.
-func (s *service) crowded() bool { return s.limited() && (s.terms.Backlog || s.waiters() >= s.floor) }
+func (s *service) crowded(ask engine.Ask) bool {
+	return s.limited() && ask.Stage >= s.heldStage && (s.terms.Backlog || s.waiters() >= s.floor)
+}
 
 func (s *service) hasRoom(c class, now time.Time) bool {
 	if s.shared == nil || c != trial && s.running >= s.window {
@@ -189,22 +205,31 @@ func (s *service) hanging(now time.Time) bool {
 
 // dispatch answers the waiting calls that can go, or should wait no longer.
 func (s *service) dispatch(now time.Time) {
-	for c := trial; c <= fresh; c++ {
-	line:
-		for ; len(s.waiting[c]) > 0; s.waiting[c] = s.waiting[c][1:] {
-			switch w := s.waiting[c][0]; {
-			case s.barred(c) || w.ctx.Err() != nil:
-				w.answer <- s.hold()
-			case s.hasRoom(c, now):
-				w.answer <- s.start(c, w.ask, now)
-			case now.Sub(w.since) > patience[c] || c == fresh && s.hanging(now):
-				w.answer <- s.hold()
-			default:
-				break line
-			}
-		}
+	// Those at the back may have waited longest, so all are looked at now and then.
+	all := now.Sub(s.reviewedAt) >= review/2 || s.hanging(now) || s.closing
+	if all {
+		s.reviewedAt = now
 	}
-	if s.waiters() > 0 {
+	judge := func(w *waiter) admission.Verdict {
+		switch c := w.class; {
+		case s.barred(c) || w.ctx.Err() != nil:
+			w.answer <- s.hold(w.ask)
+		case s.hasRoom(c, now):
+			w.answer <- s.start(c, w.ask, now)
+		case now.Sub(w.since) > patience[c] || c == fresh && s.hanging(now):
+			w.answer <- s.hold(w.ask)
+		case all:
+			return admission.Stay
+		default:
+			return admission.Stop
+		}
+		if w.class == fresh {
+			s.newcomers--
+		}
+		return admission.Leave
+	}
+	s.trials.Review(judge)
+	if s.waiting.Review(judge); s.waiters() > 0 {
 		next := review
 		if len(s.tokens) > 0 && s.tokens[0].from.After(now) {
 			next = min(next, s.tokens[0].from.Sub(now))

@@ -7,8 +7,12 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
+
+// surveyed bounds the lines of each band that one turn looks at.
+const surveyed = 256
 
 // turn reports to the cluster and takes new terms. It returns the mode before and after.
 func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, err error) {
@@ -17,7 +21,8 @@ func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, er
 	var reading store.ServiceReading
 	var shared *Shared
 	var terms Terms
-	err = host.Store.ChangeService(ctx, s.name, s.queues, func(r store.ServiceReading) (change store.ServiceChange, err error) {
+	survey := s.order.Survey(min(max(report.Room, 1), surveyed))
+	served, err := host.Store.ChangeService(ctx, s.name, survey, func(r store.ServiceReading) (change store.ServiceChange, err error) {
 		if shared, err = Decode(r.State); err != nil {
 			return change, err
 		}
@@ -29,6 +34,9 @@ func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, er
 		}
 		terms = shared.Turn(report, r.Now)
 		change.Release, change.Trial, change.Once = min(terms.Release, store.MaxRelease), terms.Trial, terms.Once
+		if change.Release > 0 && !change.Trial {
+			change.Takes = s.order.Plan(survey, r.Lines, change.Release)
+		}
 		change.State, err = json.Marshal(shared)
 		return change, err
 	})
@@ -36,6 +44,7 @@ func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, er
 		return was, was, err
 	}
 	s.accept(report, shared, terms, reading)
+	s.served(served, reading.Held)
 	return was, shared.Mode, nil
 }
 
@@ -61,7 +70,7 @@ func (s *service) report(worker string, now time.Time) Report {
 	r.Slots, r.Short = max(s.terms.Slots, s.running), max(0, s.waiters()-len(s.tokens))
 	if !s.closing && !s.hanging(now) {
 		// Waiting newcomers do not count: released jobs go before them.
-		r.Room = s.window + min(turnover(s.running, s.latency), s.window) - r.Calls + len(s.waiting[fresh])
+		r.Room = s.window + min(turnover(s.running, s.latency), s.window) - r.Calls + s.newcomers
 	}
 	return r
 }
@@ -82,6 +91,18 @@ func (s *service) accept(told Report, shared *Shared, terms Terms, reading store
 		s.tokens = append(s.tokens, token{from: reading.Heard.Add(due), until: reading.Asked.Add(due + tokenSlack)})
 	}
 	s.adopt(shared)
+}
+
+// served takes note of the jobs that a turn let go, out of those that were held.
+func (s *service) served(lines []admission.Line, held int) {
+	s.order.Served(lines)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(lines) >= held {
+		s.heldStage = admission.New
+	} else if len(lines) > 0 {
+		s.heldStage = lines[len(lines)-1].Stage
+	}
 }
 
 func (s *service) adopt(shared *Shared) {

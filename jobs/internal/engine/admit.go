@@ -36,6 +36,8 @@ func (e *Engine) checkRequest(ctx context.Context, db *store.Store, conn store.C
 	return def.admit(ctx, req)
 }
 
+const maxTenant = 255
+
 func (def *definition) admit(ctx context.Context, req saga.Request) (insertion, error) {
 	limits := def.limits
 	switch {
@@ -43,6 +45,10 @@ func (def *definition) admit(ctx context.Context, req saga.Request) (insertion, 
 		return insertion{}, fmt.Errorf("%w: the ref is %d bytes and Limits.Ref is %d; use a shorter one", ErrLimit, len(req.Ref), limits.Ref)
 	case !payload.Printable(req.Ref, limits.Ref):
 		return insertion{}, fmt.Errorf("%w: the ref %q is empty or not printable UTF-8; use something like an order number", machine.ErrInvalid, req.Ref)
+	case req.Tenant != "" && !payload.Printable(req.Tenant, maxTenant):
+		return insertion{}, fmt.Errorf("%w: the tenant %.300q is not up to %d bytes of printable UTF-8; use something like an account's ID", machine.ErrInvalid, req.Tenant, maxTenant)
+	case req.Priority < saga.Low || req.Priority > saga.High:
+		return insertion{}, fmt.Errorf("%w: the priority is %d; use -1 for low, 0 for normal or 1 for high", machine.ErrInvalid, req.Priority)
 	case req.StartAt.After(time.Now().AddDate(100, 0, 0)):
 		return insertion{}, fmt.Errorf("%w: the start time is more than 100 years away; pass an earlier one", machine.ErrInvalid)
 	case req.StartAt.Before(time.Unix(1, 0)):

@@ -56,7 +56,7 @@ func (w *worker) releaseKin(claims []kinClaim, stood bool) {
 		job := store.Claimed{ID: c.job, At: c.at.Time(), StepArgs: store.StepArgs{Saga: c.saga}, Nudged: c.nudged}
 		go func() {
 			defer w.busy.Done()
-			defer func() { <-c.lane.slots }()
+			defer w.vacate(c.lane)
 			w.runClaimed(c.lane, job)
 		}()
 	}

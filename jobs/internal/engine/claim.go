@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 )
@@ -14,8 +15,6 @@ import (
 type claim struct {
 	job int64
 	at  machine.Instant
-	// fetched means that River handed it over, and will write its snooze.
-	fetched bool
 	// ownSlot means that it was claimed at insert with a slot of its own.
 	ownSlot bool
 	// heldBy names the service that held it, and trial says that it is to try an open breaker.
@@ -34,51 +33,46 @@ type claim struct {
 	task      *machine.Task
 	state     *machine.State
 	unchecked bool
+	stage     admission.Stage
 	era       int64
 	lacking
-}
-
-// snoozeLag is how long River may take to write a snooze.
-const snoozeLag = 250 * time.Millisecond
-
-// snoozes reports whether c's row can serve again as job, through a River
-// snooze. That write is neither transactional nor fenced, which is harmless
-// only to a step that is in doubt anyway.
-func (c *claim) snoozes(job machine.Job, now machine.Instant) bool {
-	return c != nil && c.fetched && c.heldBy == "" && c.job == job.Replaces && job.InDoubt && job.Hold == "" && !job.Unique &&
-		job.Due.Sub(now) > snoozeLag && time.Until(job.Due.Time()) > snoozeLag
 }
 
 // prepare looks up what c should do. It runs in the saga's turn.
 func (c *claim) prepare(h *handle, now machine.Instant) {
 	c.state, c.unchecked, c.era = h.state, h.unchecked, h.era
 	c.wanted, c.task = h.state.Wants(c.job), h.state.Task(c.job, c.at, max(now, c.at))
+	if c.task != nil && c.task.Node.Service != "" {
+		c.stage = h.state.Standing(c.task.StepID)
+	}
 	c.findLack(h, max(now, c.at))
 }
 
 // lane is one definition's share of the worker.
 type lane struct {
 	*definition
-	build  *build
-	slots  chan struct{}
-	paused atomic.Bool
-	// waiting counts the jobs that the worker has claimed by itself and that have no slot yet.
-	waiting atomic.Int64
+	build   *build
+	slots   chan struct{}
+	paused  atomic.Bool
 	fetcher fetcher
 }
 
 // tryTake takes a slot for a job claimed at insert. Half are left to
 // fetches, so that older jobs in the queue are not passed over for long.
 func (l *lane) tryTake() bool {
-	if len(l.slots) >= (cap(l.slots)+1)/2 {
-		return false
+	return len(l.slots) < (cap(l.slots)+1)/2 && l.take(1) == 1
+}
+
+// take takes as many slots as are free, up to most. A job is claimed only once it has one.
+func (l *lane) take(most int) (taken int) {
+	for ; taken < most; taken++ {
+		select {
+		case l.slots <- struct{}{}:
+		default:
+			return taken
+		}
 	}
-	select {
-	case l.slots <- struct{}{}:
-		return true
-	default:
-		return false
-	}
+	return taken
 }
 
 // holdings are the jobs that this process is acting on. Whoever adds an ID has
@@ -125,7 +119,7 @@ func (w *worker) claimInSlot(l *lane, job int64) *claim {
 		return nil
 	}
 	if !w.enter() {
-		<-l.slots
+		w.vacate(l)
 		return nil
 	}
 	w.held.add(job)
@@ -135,7 +129,7 @@ func (w *worker) claimInSlot(l *lane, job int64) *claim {
 // giveBack undoes claimInSlot.
 func (w *worker) giveBack(l *lane, c *claim) {
 	w.held.remove(c.job)
-	<-l.slots
+	w.vacate(l)
 	w.busy.Done()
 }
 
@@ -153,7 +147,7 @@ func (w *worker) claimAtInsert(h *handle, write *store.Write, reqs []*request, n
 		if l == nil || job.Due > now || job.Hold != "" {
 			continue
 		}
-		for len(reqs) > 0 && (reqs[0].from == nil || reqs[0].snoozeUntil != 0) {
+		for len(reqs) > 0 && reqs[0].from == nil {
 			reqs = reqs[1:]
 		}
 		var c *claim
@@ -180,7 +174,7 @@ func (w *worker) unclaim(claims []pendingClaim, reqs []*request) {
 		}
 	}
 	for _, req := range reqs {
-		req.next, req.snoozeUntil = nil, 0
+		req.next = nil
 	}
 }
 

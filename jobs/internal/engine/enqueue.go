@@ -80,7 +80,8 @@ func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 	w := wr.worker
 	var c *claim
 	l := w.openLane(in.def.queue)
-	if l != nil && in.StartAt.IsZero() {
+	// While others wait, it takes its turn among them.
+	if l != nil && in.StartAt.IsZero() && !l.fetcher.behind.Load() {
 		job, err := wr.newJobID()
 		if err != nil {
 			return nil, err

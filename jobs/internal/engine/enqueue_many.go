@@ -99,6 +99,11 @@ func (e *Engine) enqueueChecked(ctx context.Context, conn store.Conn, batch []in
 				continue
 			}
 			i, run := positions[j], state.Run()
+			// A build from before tenants may repeat a request, or have made the first.
+			if asked := batch[i].Tenant; asked != "" && run.Tenant != "" && asked != run.Tenant {
+				clear(runs)
+				return runs, &jobtype.RequestError{Index: i, Err: fmt.Errorf("%w: the ref %q belongs to another tenant; refs are shared among tenants, so put the tenant in the ref", machine.ErrConflict, run.Ref)}
+			}
 			if runs[i], run.Created = run, fresh[j].ID != ""; !batch[i].repeats(state) {
 				clear(runs)
 				runs[i] = run

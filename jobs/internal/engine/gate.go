@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -17,6 +18,10 @@ type Gate interface {
 // Ask is a call that wants to go.
 type Ask struct {
 	Service, SagaID string
+	// Queue is that of the saga's definition. With Owner and Stage it gives the call its place in line.
+	Queue string
+	admission.Owner
+	Stage admission.Stage
 	// Released means that the service held the job and has let it go, and Trial
 	// that it did so to try an open breaker.
 	Released, Trial bool
@@ -29,13 +34,14 @@ type Ask struct {
 // Irrevocable reports whether the call, if it ends in doubt, cannot be sent again.
 func (a Ask) Irrevocable() bool { return a.Once && !a.Probe }
 
-func (c *claim) ask(service string) Ask {
+func (c *claim) ask(l *lane, service string) Ask {
 	policy := c.task.Node.Retry
 	if plumbing.IsUndo(c.task.Op) {
 		policy = c.task.Node.UndoRetry
 	}
 	return Ask{
 		Service: service, SagaID: c.task.SagaID, Released: c.heldBy == service, Trial: c.heldBy == service && c.trial,
+		Queue: l.queue, Owner: c.state.Owner, Stage: c.stage,
 		Probe: c.task.Op == saga.OpProbe, Once: policy.MaxAttempts == 1, NoUndo: c.task.Node.Kind == saga.KindNoUndo,
 	}
 }

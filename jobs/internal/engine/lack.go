@@ -147,24 +147,30 @@ func (w *worker) takeLeft(ctx context.Context) error {
 }
 
 func (w *worker) takeFrom(ctx context.Context, l *lane, line store.LackLine, waited time.Duration) error {
-	// At least one, or a worker that River keeps full would never get to them.
-	room := max(cap(l.slots)-len(l.slots), 1) - int(l.waiting.Load())
-	if room <= 0 || !w.lease.sound() || !w.enter() {
+	if !w.lease.sound() || !w.enter() {
 		return nil
 	}
 	defer w.busy.Done()
+	// It waits for one slot, or a worker with a backlog would never get to them.
+	select {
+	case l.slots <- struct{}{}:
+	case <-time.After(2 * w.cfg.Timing.Poll):
+		return nil
+	}
+	room := 1 + l.take(cap(l.slots)/2)
 	jobs, err := w.Store.ClaimLacking(ctx, line.Name, w.ID, waited, room)
+	for range room - len(jobs) {
+		w.vacate(l)
+	}
 	for _, job := range jobs {
 		if !w.held.add(job.ID) {
+			w.vacate(l)
 			continue
 		}
 		c := &claim{job: job.ID, at: machine.At(job.Claimed), heldBy: job.Lack.ReleasedBy, trial: job.Lack.Trial}
 		c.triedBy, c.forsaken = job.Lack.Builds, waited > 0
-		l.waiting.Add(1)
 		w.busy.Go(func() {
-			l.slots <- struct{}{}
-			defer func() { <-l.slots }()
-			l.waiting.Add(-1)
+			defer w.vacate(l)
 			w.runQueued(l, job.Saga, c, nil)
 		})
 	}

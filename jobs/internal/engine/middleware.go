@@ -12,7 +12,7 @@ func (w *worker) around(c *claim) func(context.Context, func(context.Context) er
 	task, state := c.task, c.state
 	return func(ctx context.Context, handler func(context.Context) error) error {
 		call := jobtype.HandlerCall{
-			SagaID: task.SagaID, Name: state.Plan.Name, Version: state.Plan.Version, Ref: task.Ref, Parent: state.Parent,
+			SagaID: task.SagaID, Name: state.Plan.Name, Version: state.Plan.Version, Ref: task.Ref, Tenant: state.Tenant, Parent: state.Parent,
 			Step: task.Step, Index: slices.Clone(task.Index), Op: task.Op, Key: task.Key(), Attempt: task.Attempt, InDoubt: task.InDoubt,
 			Input: slices.Clone(state.Input),
 		}

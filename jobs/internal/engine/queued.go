@@ -7,24 +7,24 @@ import (
 )
 
 // runStep runs a step's job that was claimed from its queue, is held and has a
-// slot. Only one that River fetched can snooze. The event may be nil.
-func (w *worker) runStep(l *lane, job store.Claimed, byRiver bool, first machine.Event) (snoozeUntil machine.Instant) {
-	c := &claim{job: job.ID, at: machine.At(job.At), fetched: byRiver, heldBy: job.Held, trial: job.Trial}
+// slot.
+func (w *worker) runStep(l *lane, job store.Claimed) {
+	var first machine.Event
+	c := &claim{job: job.ID, at: machine.At(job.At), heldBy: job.Held, trial: job.Trial}
 	if job.Attempt > 1 {
 		// Someone revived the row, and the claim before this one never reported.
 		first = machine.Lost{Job: job.ID}
 	}
-	return w.runQueued(l, job.Saga, c, first)
+	w.runQueued(l, job.Saga, c, first)
 }
 
 // runQueued is run for a job that has waited, so the saga is read first. The event may be nil.
-func (w *worker) runQueued(l *lane, sagaID string, c *claim, first machine.Event) (snoozeUntil machine.Instant) {
+func (w *worker) runQueued(l *lane, sagaID string, c *claim, first machine.Event) {
 	h := w.writer.acquire(sagaID)
 	defer w.writer.release(h)
-	if !w.submit(h, &request{fresh: true, event: first, then: func(h *handle) { c.prepare(h, w.Engine.clock.now()) }}) {
-		return 0
+	if w.submit(h, &request{fresh: true, event: first, then: func(h *handle) { c.prepare(h, w.Engine.clock.now()) }}) {
+		w.run(l, h, c)
 	}
-	return w.run(l, h, c)
 }
 
 // runNudge makes a step that waits for a signal, locks or a child look again.

@@ -12,24 +12,22 @@ import (
 // runInSlot runs a job that was claimed at insert with a slot of its own.
 func (w *worker) runInSlot(l *lane, h *handle, c *claim) {
 	defer w.busy.Done()
-	defer func() { <-l.slots }()
+	defer w.vacate(l)
 	defer w.writer.release(h)
 	w.run(l, h, c)
 }
 
-// run works on c, and then on each job that is claimed in its place. It returns
-// the time until which c's row should snooze, if it should.
-func (w *worker) run(l *lane, h *handle, c *claim) (snoozeUntil machine.Instant) {
+// run works on c, and then on each job that is claimed in its place.
+func (w *worker) run(l *lane, h *handle, c *claim) {
 	for c != nil {
 		req := &request{from: c}
 		if !w.step(l, h, c, req) {
 			// The job stays held, so that nobody here takes it for unsent.
-			return 0
+			return
 		}
 		w.held.remove(c.job)
-		c, snoozeUntil = req.next, req.snoozeUntil
+		c = req.next
 	}
-	return snoozeUntil
 }
 
 // step does what one job is for and commits the result through req. It reports
@@ -70,7 +68,7 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 	waited := c.task.Solo
 	if service := c.task.Node.Service; service != "" && w.cfg.Gate != nil && c.task.Sends() {
 		asked := uptime()
-		ask := c.ask(service)
+		ask := c.ask(l, service)
 		if pass = w.cfg.Gate.Admit(w.lease.calls(), ask); pass == nil {
 			if !w.stopping.Load() {
 				declined.Hold, declined.Once = service, ask.Irrevocable()

@@ -130,7 +130,7 @@ func (wr *writer) apply(h *handle, reqs []*request) error {
 		}
 	}
 	for _, req := range reqs {
-		req.next, req.snoozeUntil = nil, 0
+		req.next = nil
 		if req.event == nil {
 			continue
 		}
@@ -158,13 +158,7 @@ func (wr *writer) apply(h *handle, reqs []*request) error {
 func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error {
 	state := h.state
 	var idErr error
-	change := state.Seal(func(job machine.Job) (id int64) {
-		for _, req := range reqs {
-			if req.from.snoozes(job, now) {
-				req.snoozeUntil = job.Due
-				return job.Replaces
-			}
-		}
+	change := state.Seal(func(machine.Job) (id int64) {
 		if idErr == nil {
 			id, idErr = wr.newJobID()
 		}
@@ -176,6 +170,12 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 	}
 
 	write := store.NewWrite(change, h.def.queue)
+	write.Owner = state.Owner
+	if slices.ContainsFunc(change.Jobs, func(job machine.Job) bool { return job.Hold != "" }) {
+		for _, job := range change.Jobs {
+			write.Stages = append(write.Stages, state.Standing(job.Step))
+		}
+	}
 	kin, err := wr.addKin(h, write, now)
 	stood := false
 	defer func() { wr.worker.releaseKin(kin, stood) }()

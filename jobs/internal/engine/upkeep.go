@@ -37,9 +37,7 @@ func (w *worker) startUpkeep() {
 	loop(2*timing.Poll, nil, "taking jobs that other builds have left", w.takeLeft)
 	loop(timing.Sweep/4, nil, "stating builds and retention", func(ctx context.Context) error { return w.stateBuilds(ctx, timing.Sweep/8) })
 	loop(timing.Lease, nil, "watching the pool", w.poolWatch())
-	for _, l := range w.lanes {
-		w.upkeep.Go(func() { w.keepFetching(ctx, l) })
-	}
+	w.upkeep.Go(func() { w.keepFetching(ctx) })
 	for _, extension := range w.cfg.Extensions {
 		w.upkeep.Go(func() { extension.Run(ctx, &w.Host) })
 	}

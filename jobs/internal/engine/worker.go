@@ -35,8 +35,6 @@ type worker struct {
 	held   holdings
 	solo   chan struct{} // held by the one suspect step that is running
 	pools  []*pgxpool.Pool
-	// riverIsDeaf means that River's pool goes through a pooler, so it does not listen.
-	riverIsDeaf bool
 
 	// alive ends when nothing more may be written.
 	alive      context.Context
@@ -50,9 +48,9 @@ type worker struct {
 	stopping atomic.Bool
 	busy     sync.WaitGroup
 
-	pollNow, alarmsNow, straysNow, beatNow bell
-	hurry                                  bell // rung when any Stop runs out of time
-	storageTrouble                         rationed
+	fetchNow, pollNow, alarmsNow, straysNow, beatNow bell
+	hurry                                            bell // rung when any Stop runs out of time
+	storageTrouble                                   rationed
 }
 
 func (e *Engine) startWorker(ctx context.Context) (err error) {
@@ -60,7 +58,7 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 	w := &worker{
 		Host: Host{Engine: e, ID: fmt.Sprintf("%.50s-%d-%.8s", host, os.Getpid(), rand.Text()), Logger: e.cfg.Logger},
 		cfg:  e.cfg, lanes: map[string]*lane{}, held: holdings{jobs: map[int64]struct{}{}}, solo: make(chan struct{}, 1),
-		pollNow: newBell(), alarmsNow: newBell(), straysNow: newBell(), beatNow: newBell(), hurry: newBell(), stopListen: func() {},
+		fetchNow: newBell(), pollNow: newBell(), alarmsNow: newBell(), straysNow: newBell(), beatNow: newBell(), hurry: newBell(), stopListen: func() {},
 	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))
 	defer func() {
@@ -76,14 +74,13 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 		w.pools = append(w.pools, pool)
 	}
 	w.Store = e.idle.db.On(w.pools[0])
-	w.riverIsDeaf = w.Store.Pooled()
 	if err := e.check(ctx, w.Store, true); err != nil {
 		return err
 	}
 	w.writer = newWriter(w.alive, e, w.Store, w)
 	for _, def := range e.catalog.sorted {
 		l := &lane{definition: def, build: w.newBuild(def), slots: make(chan struct{}, e.cfg.Workers)}
-		l.fetcher.init()
+		w.initFetcher(l)
 		w.lanes[def.queue] = l
 		w.queues = append(w.queues, def.queue)
 	}

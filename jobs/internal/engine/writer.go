@@ -197,7 +197,6 @@ type request struct {
 	// refusal is the saga's answer, and err is trouble in reaching it.
 	refusal, err error
 	next         *claim
-	snoozeUntil  machine.Instant
 	served       chan struct{}
 }
 

@@ -112,6 +112,7 @@ GRANT EXECUTE ON FUNCTION {{schema}}.default_version, {{schema}}.without_zeros, 
 -- transaction usable.
 CREATE FUNCTION {{schema}}.enqueue(
     name text, ref text, input jsonb, version integer DEFAULT NULL, start_at timestamptz DEFAULT NULL, raise_errors boolean DEFAULT true,
+    tenant text DEFAULT NULL, priority integer DEFAULT NULL,
     OUT id uuid, OUT created boolean, OUT error text
 ) LANGUAGE plpgsql AS $$
 DECLARE
@@ -144,19 +145,28 @@ BEGIN
         error := format('the input is %s bytes and the limit is %s; pass a reference to large data', size, d.max_input);
     ELSIF enqueue.start_at > now() + interval '100 years' THEN
         error := 'start_at is more than 100 years away; pass an earlier time';
+    ELSIF octet_length(convert_to(enqueue.tenant, 'UTF8')) > 255 OR enqueue.tenant ~ '[\u0001-\u001f\u007f-\u009f\u2028\u2029]' THEN
+        error := 'bad tenant; use up to 255 bytes of printable text';
+    ELSIF enqueue.priority NOT BETWEEN -1 AND 1 THEN
+        error := format('the priority is %s; use -1 for low, 0 for normal or 1 for high', enqueue.priority);
     END IF;
 
     -- A second round is needed only if the saga that held the ref was pruned in between.
     WHILE error IS NULL AND id IS NULL LOOP
-        SELECT saga_id INTO id FROM {{schema}}.insert_sagas(
+        SELECT saga_id INTO id FROM {{schema}}.insert_sagas_as(
+            NULL, NULL, ARRAY[enqueue.tenant], ARRAY[enqueue.priority], ARRAY[{{schema}}.line(4, enqueue.priority, enqueue.tenant)],
             ARRAY[d.name], ARRAY[d.version], ARRAY[enqueue.ref], ARRAY[bytes], ARRAY[enqueue.start_at],
             NULL, NULL, NULL, false, ARRAY[d.queue]);
         created := FOUND;
         EXIT WHEN created;
-        SELECT s.id, s.input, x.plan INTO stored
+        SELECT s.id, s.input, s.tenant, x.plan INTO stored
         FROM {{schema}}.sagas s LEFT JOIN {{schema}}.definitions x ON x.name = enqueue.name AND x.version = s.version
         WHERE s.ref = enqueue.ref AND s.name = enqueue.name;
         CONTINUE WHEN NOT FOUND;
+        IF stored.tenant <> nullif(enqueue.tenant, '') THEN
+            error := format('conflict: ref %L belongs to another tenant; refs are shared among tenants, so put the tenant in the ref', enqueue.ref);
+            EXIT;
+        END IF;
         id := stored.id;
         -- What was found may be a commit that no standby has yet.
         PERFORM {{schema}}.flush();
@@ -189,7 +199,7 @@ $$;
 DO $$
 DECLARE
     old pg_catalog.pg_proc;
-    new regprocedure := '{{schema}}.enqueue(text, text, jsonb, integer, timestamptz, boolean)';
+    new regprocedure := '{{schema}}.enqueue(text, text, jsonb, integer, timestamptz, boolean, text, integer)';
     g record;
     setting text;
 BEGIN
