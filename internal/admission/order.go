@@ -103,13 +103,18 @@ func (o *Order) turns(band Band, found map[string][]Line, most int) (lines []Lin
 		}
 		rings = append(rings, ring)
 	}
-	for i := 0; len(rings) > 0; i++ {
-		rings = slices.DeleteFunc(rings, func(ring []Line) bool { return i >= len(ring) })
-		for _, ring := range rings {
-			lines = append(lines, ring[i])
+	for {
+		if rings = slices.DeleteFunc(rings, func(ring []Line) bool { return len(ring) == 0 }); len(rings) == 0 {
+			return lines
+		}
+		for i, ring := range rings {
+			n := 1
+			if ring[0].Suffix == "" && len(ring) > 1 {
+				n++ // no survey says whether that line is empty, and it must not cost its queue the turn
+			}
+			lines, rings[i] = append(lines, ring[:n]...), ring[n:]
 		}
 	}
-	return lines
 }
 
 // withOwnLine adds the line with no suffix, whose turn comes where a round begins.
@@ -146,8 +151,8 @@ func (o *Order) Served(lines []Line) {
 		}
 	}
 	for band, passed := range o.passed {
-		// What it was owed was offered, and is not saved up.
-		passed %= share
+		// A band that had no use for its turns saves up only one.
+		passed = min(max(passed-share*counts[band], 0), share)
 		for other, jobs := range counts {
 			if other.Stage == band.Stage && other.Priority > band.Priority {
 				passed += jobs

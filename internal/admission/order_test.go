@@ -104,7 +104,7 @@ func TestALowerPriorityGetsOneTurnForEveryTen(t *testing.T) {
 	for _, room := range []int{1, 3, 500} {
 		lines := newTable("q")
 		high, normal, low := lines.add("q", Owner{Priority: saga.High}, New, 1e6), lines.add("q", Owner{}, New, 1e6), lines.add("q", Owner{Priority: saga.Low}, New, 1e6)
-		counts := lines.count(room, 30_000/room)
+		counts := lines.count(room, max(3000/room, 60))
 		require.InEpsilon(t, counts[high]/share, counts[normal], 0.05)
 		require.InEpsilon(t, (counts[high]+counts[normal])/share, counts[low], 0.05)
 	}

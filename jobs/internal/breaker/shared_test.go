@@ -138,8 +138,9 @@ func playLimits(t *testing.T, random *rand.Rand, limits Limits) {
 		calls = slices.DeleteFunc(calls, func(k call) bool { return !c.now.Before(k.end) && !k.pass(saga.Answer{Outcome: saga.OutcomeDone}) })
 		for i, s := range workers {
 			for len(asked[i]) < 6 {
-				w := &waiter{ctx: t.Context(), since: c.now, answer: make(chan engine.Pass, 1)}
-				asked[i], s.waiting[released] = append(asked[i], w), append(s.waiting[released], w)
+				w := &waiter{ctx: t.Context(), class: released, since: c.now, answer: make(chan engine.Pass, 1)}
+				asked[i] = append(asked[i], w)
+				s.waiting.Add("", w.ask.Owner, w.ask.Stage, false, w)
 			}
 			if random.IntN(2000) == 0 {
 				silentUntil[i] = c.now.Add(time.Duration(random.IntN(12)) * time.Second)

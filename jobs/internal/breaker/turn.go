@@ -58,6 +58,10 @@ func (s *service) report(worker string, now time.Time) Report {
 	}
 	r := s.news
 	r.Worker, r.Leaving, r.Latency = worker, s.closing && s.running == 0, s.latency
+	if s.running > 0 && s.latency > 0 {
+		// Jobs that are let go for slots which do not come free would only be held again.
+		r.Latency = max(s.latency, now.Sub(s.heardAt))
+	}
 	r.Limits, r.Timeout = s.settings.Limits, s.timeout
 	if s.shared != nil {
 		r.Epoch = s.shared.Epoch
@@ -70,7 +74,7 @@ func (s *service) report(worker string, now time.Time) Report {
 	r.Slots, r.Short = max(s.terms.Slots, s.running), max(0, s.waiters()-len(s.tokens))
 	if !s.closing && !s.hanging(now) {
 		// Waiting newcomers do not count: released jobs go before them.
-		r.Room = s.window + min(turnover(s.running, s.latency), s.window) - r.Calls + s.newcomers
+		r.Room = s.window + min(turnover(s.running, r.Latency), s.window) - r.Calls + s.newcomers
 	}
 	return r
 }
