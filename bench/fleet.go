@@ -27,6 +27,7 @@ const workerVariable = "BENCH_WORKER"
 type setup struct {
 	URL         string
 	Definitions int
+	Tenants     int
 	Service     string
 	Retention   time.Duration
 	// Prefix keeps one run's refs apart from another's.
@@ -150,7 +151,9 @@ func (s setup) enqueue(ctx context.Context, pool *pgxpool.Pool, first, last int,
 		var requests []saga.Request
 		for number := from; number < min(from+5000, last); number++ {
 			req := request(defs, order{number})
-			req.Ref = s.Prefix + req.Ref
+			if req.Ref = s.Prefix + req.Ref; s.Tenants > 0 {
+				req.Tenant = strconv.Itoa(number % s.Tenants)
+			}
 			requests = append(requests, req)
 		}
 		_, err = client.EnqueueMany(ctx, requests)

@@ -32,6 +32,7 @@ func studyVariants(ctx context.Context, l *lab) error {
 		{name: "plain", processes: 1},
 		{name: "every step names a service", setup: setup{Service: "payments"}, processes: 1},
 		{name: "100 definitions", setup: setup{Definitions: 100}, processes: 1},
+		{name: "1,000 tenants", setup: setup{Tenants: 1000}, processes: 1},
 		{name: "four processes", processes: 4},
 		{name: fmt.Sprintf("%d waiting for a signal", l.size*10/3), processes: 1, waiting: l.size * 10 / 3},
 	}

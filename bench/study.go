@@ -22,7 +22,8 @@ type study struct {
 }
 
 var studies = []study{
-	{"variants", "a backlog beside one with a service, 100 definitions, waiting sagas or four processes", 30_000, studyVariants},
+	{"variants", "a backlog beside one with a service, 100 definitions, tenants, waiting sagas or four processes", 30_000, studyVariants},
+	{"turns", "how soon a saga starts behind another's backlog, and how evenly many tenants are served", 1_000_000, studyTurns},
 	{"million", "one long backlog: rate and memory as it goes", 1_000_000, studyMillion},
 	{"console", "every page, API read and command beside many sagas, and what those cost a backlog", 1_000_000, studyConsole},
 	{"wide", "every feature through every interface", 10_000, studyWide},
