@@ -73,6 +73,8 @@ func offerRetry(s *State, r *Record, now Instant) offer {
 	}
 	n, o := s.node(r), offer{effect: "Sends the call again under the same key, with a fresh budget of attempts."}
 	switch {
+	case r.Stage == Listening && r.stuckFor(saga.CodeRestored):
+		o.effect = "Looks for the signal again and, if there is none, waits for the full time. To go on without one, mark the step done."
 	case r.Stage == Listening && r.Stuck != nil && r.Stuck.Code != saga.CodeExpired:
 		o.effect = "Judges the same signal again. A second one cannot be sent, so to go on with another value, mark the step done."
 	case r.Stage == Listening:
@@ -90,14 +92,14 @@ func offerRetry(s *State, r *Record, now Instant) offer {
 	case s.keyExpired(r, now):
 		o.needsForce = true
 		o.effect = fmt.Sprintf("The call was first sent over %v ago, so the service may have forgotten its key and could act a second time, or miss what there is to undo. Check with the service before you force it.", n.KeyTTL)
-	case r.Stuck != nil && r.Stuck.Code == saga.CodeKeyExpired: // by the handler's own, shorter limit
+	case r.stuckFor(saga.CodeKeyExpired): // by the handler's own, shorter limit
 		o.needsForce = true
 		o.effect = "The service may have forgotten the call's key and could act a second time. Check with the service before you force it."
 	case r.inDoubt() && s.onceOnly(r):
 		o.effect = "Sends the call again. The step allows one attempt, so the service may act a second time. Check with it first."
 	}
-	if r.Stuck != nil && r.Stuck.Code == saga.CodeRestored && r.calls() && r.Undo != Undoing && !s.scope(s.partOf(r)).PastPivot {
-		o.effect += " First check that no earlier step was undone, and no alternative taken, in the history that the restore lost."
+	if s.retryVouches(r) {
+		o.effect += " First check that no step was undone, and no alternative taken, in the history that the restore lost."
 	}
 	if r.Doubt == Accepted && !o.needsForce {
 		o.needsForce = true
@@ -125,6 +127,7 @@ func retry(m *move, r *Record, e Resolved) {
 	case r.ID == plan.ParkedStep:
 		m.unpark()
 	default:
+		m.vouch(r)
 		m.withdraw(r)
 		m.renew(r, e.Force)
 	}
@@ -145,9 +148,9 @@ func offerMarkDone(s *State, r *Record, _ Instant) offer {
 		o.effect = "Records that the call took effect, " + s.afterFailure(r) + "."
 	case s.turnedBack(s.partOf(r)) && o.needsOutput:
 		o.effect = "Records that the call took effect. The saga is rolling back, so it is then undone."
-	case s.node(r).Role == plan.Pivot && s.head.PastPivot:
+	case s.node(r).Role == plan.Pivot && s.head.PastPivot && !s.scope(s.partOf(r)).PastPivot:
 		o.effect = "Records that the call took effect, and goes on. After that its part can no longer be undone."
-	case s.node(r).Role == plan.Pivot:
+	case s.node(r).Role == plan.Pivot && !s.head.PastPivot:
 		o.effect = "Records that the call took effect, and goes on. After that nothing can be undone."
 	default:
 		o.effect = "Records that the call took effect, and goes on."
@@ -208,7 +211,7 @@ func offerCancel(s *State, _ *Record, _ Instant) offer {
 		return offer{whyNot: errPastPivot}
 	case course == haltNeedless:
 		return offer{idle: true, effect: "Changes nothing: the saga is already rolling back."}
-	case s.head.Cancel != nil || s.head.Withheld != nil:
+	case s.head.pendingRollback() != nil:
 		return offer{idle: true, effect: "Changes nothing: a rollback is already waiting."}
 	case course == haltAwaitsPivot && s.restored():
 		return offer{effect: "The pivot has been sent, so the saga waits for its answer, and goes on if it took effect. The database was restored, so it rolls back only after a person has checked."}

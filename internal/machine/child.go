@@ -158,7 +158,7 @@ func (m *move) childAnswered(r *Record, e Answered) {
 	case e.Outcome == saga.OutcomeNothing:
 		if r.Job != 0 {
 			m.release(r)
-			r.Recalled = r.Recalled || e.Recalled
+			r.Recalled, r.Error, r.Spent, r.Crashes = r.Recalled || e.Recalled, "", 0, 0
 			m.awaitChild(r)
 		}
 		return

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -46,7 +45,7 @@ func (s *State) course(r *Record, now Instant) (course, Stage) {
 	case r.Since > now && r.Stage != Parenting:
 	case (r.Stage == Deciding || r.Stage == Listing || r.Stage == Pausing) && s.unsure() && r.Restore != s.head.Restore && !s.node(r).Reminds():
 		return rechoosing, Idle
-	case r.Stage == Pausing && r.ID != plan.EndStep && s.contradicted():
+	case r.Stage == Pausing && s.contradicted() && s.chooses(r):
 		return disputed, Idle
 	case r.Spent >= s.policy(r).MaxAttempts:
 		return exhausted, Idle

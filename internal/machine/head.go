@@ -1,6 +1,10 @@
 package machine
 
-import "github.com/oxbow/oxbow/saga"
+import (
+	"cmp"
+
+	"github.com/oxbow/oxbow/saga"
+)
 
 // The JSON names in this file are a stored format.
 
@@ -34,6 +38,9 @@ type Head struct {
 	// Withheld is a rollback that waits for that.
 	Withheld *saga.Cause `json:"withheld,omitempty"`
 }
+
+// pendingRollback is the cause of one that waits for the pivot's answer or, after a restore, for a person.
+func (h *Head) pendingRollback() *saga.Cause { return cmp.Or(h.Cancel, h.Withheld) }
 
 type abandonment struct {
 	Cause     saga.Cause `json:"cause"`

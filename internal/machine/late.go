@@ -99,13 +99,15 @@ func (m *move) contradiction(r *Record, e Answered, kind EntryKind) string {
 			return "its undo was settled as done, and is now reported refused"
 		}
 	case r.Phase == Unknown:
+	case m.node(r).ReadOnly && kind == EntryLate:
+		// A read has no effect to be wrong about.
 	case r.Phase != Done:
 		if done {
 			return "it was settled as having had no effect, and is now reported done"
 		}
 	case !done:
 		return "it was settled as done, and is now reported refused"
-	case r.ID == saga.FinallyStep || (m.node(r).Role == plan.Kept || m.node(r).ReadOnly) && kind == EntryLate:
+	case r.ID == saga.FinallyStep || m.node(r).Role == plan.Kept && kind == EntryLate:
 		// Finally has no result, and two reads may well differ.
 	case !m.node(r).Output.Equal(m.output(r.ID), e.Output):
 		return "it is reported done again with a different result, so it may have happened twice"

@@ -9,7 +9,7 @@ import (
 // afterFailure says, for operators, what follows once r has failed.
 func (s *State) afterFailure(r *Record) string {
 	part := s.partOf(r)
-	if part == nil || s.head.Cancel != nil || s.head.rollingBack() {
+	if part == nil || s.head.pendingRollback() != nil || s.head.rollingBack() {
 		return "rolls the saga back"
 	}
 	return fmt.Sprintf("undoes the part %s, then %s", part.ID, s.afterRound(part))
@@ -18,21 +18,33 @@ func (s *State) afterFailure(r *Record) string {
 // afterRound says what follows once a part has undone its steps.
 func (s *State) afterRound(part *Record) string {
 	switch n := s.node(part); {
-	case s.turnedBack(s.partOf(part)):
+	case s.turnedBack(s.partOf(part)) || s.head.Withheld != nil:
 		return s.afterFailure(part)
 	case n.HasRounds() && part.Started <= len(n.Again):
 		if part.Stage == Pausing {
 			return fmt.Sprintf("starts round %d of %s, under new keys", part.Started, part.ID)
 		}
-		return fmt.Sprintf("tries it again after %v, under new keys", n.Again[part.Started-1])
+		return fmt.Sprintf("tries it again after %v, under new keys", n.Again[part.Started-1]) + s.beforeChoosing(part)
 	case n.Otherwise() != nil:
-		return "tries " + firstNamed(n.Otherwise())
+		return "tries " + firstNamed(n.Otherwise()) + s.beforeChoosing(part)
 	case !n.OrFail:
 		return "goes on without it"
 	case s.mayFail(part):
 		return s.afterFailure(part)
 	}
 	return "is stuck, since nothing is left to catch that"
+}
+
+// beforeChoosing says what a part's next round or Else will wait for, unless it has come to that already.
+func (s *State) beforeChoosing(part *Record) string {
+	switch {
+	case part.Stage == Pausing:
+	case s.contradicted():
+		return ", once the contradicted alert is acknowledged"
+	case s.restored():
+		return ", once a person has confirmed that, since the database was restored"
+	}
+	return ""
 }
 
 // afterPause says what a record that stands between rounds goes on to.
@@ -42,6 +54,8 @@ func (s *State) afterPause(r *Record) string {
 		return "completes the saga"
 	case s.node(r).Form == plan.Loop:
 		return fmt.Sprintf("starts round %d of %s", r.Started, r.ID)
+	case heldAtEnd(r):
+		return "counts the part " + string(r.ID) + " as done"
 	}
 	return s.afterRound(r)
 }

@@ -106,6 +106,9 @@ func (s *State) remainingOfPart(n *plan.Node, r *Record, path address.Path, sure
 		}
 		return
 	}
+	if heldAtEnd(r) {
+		return
+	}
 	if r.Phase == Open {
 		left.add(true, s.toUnwind(r)...)
 	}

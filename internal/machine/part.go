@@ -12,17 +12,25 @@ import (
 
 // finishPart goes on from a part whose steps are all done.
 func (m *move) finishPart(part *Record) {
+	unvouched := m.mayHaveFailed(part)
 	m.closePart(part, Done)
-	part.Dropped = nil
-	m.leave(m.node(part), part.ID.Path())
+	if part.Dropped = nil; unvouched {
+		m.pause(part, m.Now)
+	} else {
+		m.leave(m.node(part), part.ID.Path())
+	}
 }
 
 // closePart ends a part, and leaves what it has not undone to the scope around it.
 func (m *move) closePart(part *Record, phase Phase) {
 	m.edit(part.ID)
-	if owed := slices.Collect(m.stack(&part.Scope)); len(owed) > 0 && !part.Scope.PastPivot {
+	if part.Scope.Top != "" && !part.Scope.PastPivot {
+		var oldest *Record
+		for r := range m.stack(&part.Scope) {
+			oldest = r
+		}
 		outer := m.editScope(m.partOf(part))
-		m.edit(owed[len(owed)-1].ID).Below, outer.Top, part.Scope.Top = outer.Top, part.Scope.Top, ""
+		m.edit(oldest.ID).Below, outer.Top, part.Scope.Top = outer.Top, part.Scope.Top, ""
 	}
 	m.close(part, phase)
 }
@@ -37,6 +45,8 @@ func (m *move) giveUpRound(part *Record) {
 	case !m.goesForward(m.partOf(part)):
 	case part.Started <= len(n.Again) && n.HasRounds():
 		m.pause(part, m.Now.Add(n.Again[part.Started-1]))
+	case n.OrFail && m.unsure() && m.mayFail(part):
+		m.pause(part, m.Now) // it would turn back more than itself
 	default:
 		m.dropPart(part)
 	}
@@ -136,6 +146,9 @@ func (s *State) droppedParts() (dropped []saga.DroppedPart) {
 	}
 	return dropped
 }
+
+// heldAtEnd reports whether a part's steps are all done, and a restore keeps the saga from going on.
+func heldAtEnd(part *Record) bool { return part.Stage == Pausing && part.Dropped == nil }
 
 // stranded reports whether r is a part whose failure nothing was left to catch.
 func (r *Record) stranded() bool { return r.Stuck != nil && r.Stage == Idle && r.Dropped != nil }

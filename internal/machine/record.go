@@ -105,7 +105,8 @@ type Effort struct {
 	FromTurn int
 	// HasChild is set once the call has started one, and Recalled once that has been told to cancel.
 	HasChild, Recalled bool
-	// Vouched is the last restore after which an operator was asked whether the call may go out.
+	// Vouched is the last restore after which an operator was asked whether the call may go
+	// out or, for a part, said that the lost history left it standing.
 	Vouched int64
 }
 
@@ -145,6 +146,8 @@ type Grant struct {
 }
 
 func (r *Record) active() bool { return r.Phase == Active || r.Undo == Undoing }
+
+func (r *Record) stuckFor(code string) bool { return r.Stuck != nil && r.Stuck.Code == code }
 
 // sends reports whether the step's job may have an effect outside the saga.
 func (r *Record) sends() bool { return r.Stage == Sending }

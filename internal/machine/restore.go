@@ -92,7 +92,7 @@ func (m *move) trust() {
 		m.halt(*cause)
 	}
 	for _, r := range m.acting() {
-		if r.Stuck != nil && r.Stuck.Code == saga.CodeRestored {
+		if r.stuckFor(saga.CodeRestored) {
 			m.edit(r.ID).Stuck = nil
 		}
 	}
@@ -120,14 +120,34 @@ const mayHaveTurned = "but the database was restored, and the lost history may h
 // the lost history, or stand beside an alternative that was taken there. A service
 // that replays its old success would not tell.
 func (s *State) mayHaveTurned(r *Record) bool {
-	n, part := s.node(r), s.partOf(r)
-	switch {
-	case !s.unsure() || r.Vouched == s.head.Restore || r.Phase != Active || n.ReadOnly || n.Reminds():
-		return false
-	case !s.goesForward(part) || s.scope(part).PastPivot:
+	if !s.unsure() || r.Vouched == s.head.Restore || r.Phase != Active {
 		return false
 	}
-	return part != nil || n.Role == plan.Pivot && s.mayBeUndone()
+	switch n, part := s.node(r), s.partOf(r); {
+	case n.ReadOnly && n.Role != plan.Onward || n.Reminds() || !s.goesForward(part):
+		return false
+	case part != nil:
+		return s.mayHaveFailed(part)
+	default:
+		return n.Role == plan.Pivot && s.mayBeUndone()
+	}
+}
+
+// mayHaveFailed reports whether the lost history may have given up a part.
+func (s *State) mayHaveFailed(part *Record) bool {
+	return s.unsure() && part.Vouched != s.head.Restore && !part.Scope.PastPivot
+}
+
+// retryVouches reports whether an operator who retries r is asked what the lost history undid.
+func (s *State) retryVouches(r *Record) bool {
+	return r.stuckFor(saga.CodeRestored) && r.calls() && r.Undo != Undoing && !s.scope(s.partOf(r)).PastPivot
+}
+
+// vouch takes a retry of r for the parts around it, so that their other steps do not ask again.
+func (m *move) vouch(r *Record) {
+	for part := m.partOf(r); part != nil && m.retryVouches(r); part = m.partOf(part) {
+		m.edit(part.ID).Vouched = m.head.Restore
+	}
 }
 
 // mayBeUndone reports whether the lost history may have undone a step that the saga counts on.
@@ -147,7 +167,7 @@ func (s *State) whyNotChoose(r *Record) string {
 
 // held reports whether r is the record that stands for a withheld rollback.
 func (r *Record) held() bool {
-	return r.ID == plan.ParkedStep && r.Stuck != nil && r.Stuck.Code == saga.CodeRestored
+	return r.ID == plan.ParkedStep && r.stuckFor(saga.CodeRestored)
 }
 
 func (m *move) endHold() {

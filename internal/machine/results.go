@@ -8,7 +8,7 @@ func (s *State) Results() *plumbing.Results { return &s.results }
 // publish brings Results up to a committed record.
 func (s *State) publish(r *Record) {
 	all, id := &s.results, string(r.ID)
-	if count := max(r.Members, r.Started); count > 0 {
+	if count := max(r.Members, r.Started); count > 0 && s.node(r).AddsIndex() {
 		put(&all.Counts, id, count)
 	}
 	if r.Undo == Undone {

@@ -63,8 +63,8 @@ func (m *move) rollBackFor(r *Record, code, message string) {
 // failScope turns a scope back for a failure in it. No part catches a cancel.
 func (m *move) failScope(part *Record, cause saga.Cause) {
 	m.rollBack(part, cause)
-	if m.head.Cancel != nil {
-		m.rollBack(nil, *m.head.Cancel)
+	if pending := m.head.pendingRollback(); pending != nil {
+		m.rollBack(nil, *pending)
 	}
 }
 
@@ -75,7 +75,7 @@ func (m *move) rollBack(part *Record, cause saga.Cause) {
 		if scope.Cause, scope.Cancel = &cause, nil; part == nil {
 			m.head.Deadline = 0
 		} else {
-			part.Dropped, entry.Kind, entry.Step = &cause, EntryPartRollback, part.ID
+			part.Dropped, scope.Turned, entry.Kind, entry.Step = &cause, m.row.Revision, EntryPartRollback, part.ID
 		}
 		m.log(entry)
 	}

@@ -32,19 +32,28 @@ func (m *move) pause(r *Record, due Instant) {
 	m.schedule(r, due)
 }
 
+// chooses reports whether r's pause ends in a round or an Else.
+func (s *State) chooses(r *Record) bool {
+	n := s.node(r)
+	return n.Form == plan.Loop || r.Dropped != nil && (r.Started <= len(n.Again) || n.Otherwise() != nil)
+}
+
 // advance ends a pause.
 func (m *move) advance(r *Record) {
 	switch n := m.node(r); {
 	case r.ID == plan.EndStep:
 		m.close(r, Done)
 		m.conclude(saga.Completed)
-	case n.Form == plan.Loop || n.HasRounds() && r.Started <= len(n.Again):
+	case n.Form == plan.Part && heldAtEnd(r):
+		m.close(r, Done)
+		m.leave(n, r.ID.Path())
+	case n.Form == plan.Loop || r.Started <= len(n.Again):
 		m.beginRound(r)
 	case n.Otherwise() != nil:
 		m.close(r, Failed)
 		m.log(Entry{Kind: EntryElse, Step: r.ID, Code: r.Dropped.Code, Message: r.Dropped.Message})
 		m.enter(n.Otherwise(), r.ID.Path())
-	default: // a deploy has taken away the round that it waited for
+	default: // a restore held its failure, or a deploy has taken away the round that it waited for
 		m.close(r, Failed)
 		m.dropPart(r)
 	}
@@ -106,7 +115,7 @@ func (e Acknowledged) apply(m *move) error {
 	if count := min(e.Count, m.head.Contradictions); count > m.head.Acknowledged && !m.ended() {
 		m.head.Acknowledged, m.changed = count, true
 		for _, r := range m.acting() {
-			if r.Stuck != nil && r.Stage == Pausing && r.Stuck.Code == saga.CodeContradicted && !m.contradicted() {
+			if r.Stage == Pausing && r.stuckFor(saga.CodeContradicted) && !m.contradicted() {
 				m.renew(m.edit(r.ID), false)
 			}
 		}

@@ -18,6 +18,8 @@ type Scope struct {
 	PastPivot bool        `json:"past_pivot,omitempty"`
 	// Top is the step to undo next. Each record names the one below it.
 	Top address.Step `json:"top,omitempty"`
+	// Turned is the revision at which a part began to roll back, or passed its pivot.
+	Turned int64 `json:"turned,omitempty"`
 }
 
 func (sc *Scope) rollingBack() bool { return sc.Cause != nil }
@@ -71,7 +73,9 @@ func (s *State) inside(r, part *Record) bool {
 // is the saga's if that has had none, and otherwise the part's own.
 func (m *move) passPivot(part *Record) {
 	if !m.scope(part).PastPivot {
-		m.editScope(part).PastPivot = true
+		if m.editScope(part).PastPivot = true; part != nil {
+			part.Scope.Turned = m.row.Revision
+		}
 	}
 	if part != nil {
 		m.passPivot(m.partOf(part))

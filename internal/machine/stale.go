@@ -57,10 +57,10 @@ func (sc *Scope) direction() direction {
 	return direction{sc.Cause != nil, sc.Cancel != nil, sc.PastPivot}
 }
 
-// partTurned reports whether a part around r has begun to roll back since seen.
+// partTurned reports whether a part around r has changed direction since seen.
 func (s *State) partTurned(r *Record, seen int64) bool {
 	part := s.partOf(r)
-	return part != nil && (part.Scope.rollingBack() && part.revision > seen || s.partTurned(part, seen))
+	return part != nil && (part.Scope.Turned > seen || s.partTurned(part, seen))
 }
 
 // turning reports whether the draft changes the saga's direction, or parks or frees it.

@@ -64,14 +64,15 @@ func (s *State) Wants(job int64) bool { return !s.parked() && s.byJob(job) != ni
 // there is none, the worker applies [Declined] and the machine does what is due.
 func (s *State) Task(job int64, claimed, now Instant) *Task {
 	r := s.byJob(job)
-	if r == nil || r.Due > now || r.Stage == Starting || r.Stage == Overruled || r.Stage == Pausing || s.alarm().reached(now) {
+	if r == nil || r.Due > now || r.Stage == Starting || r.Stage == Overruled || r.Stage == Pausing || s.behind() || s.alarm().reached(now) {
 		return nil
 	}
 	return s.task(r, claimed, now)
 }
 
 // Woken returns the call for a step that was told its wait may be over, or nil
-// if it is not waiting.
+// if it is not waiting. It does so even before the saga has heard of a restore,
+// since nothing else may come to wake it.
 func (s *State) Woken(step address.Step, now Instant) *Task {
 	r := s.records[step]
 	if r == nil || !r.active() || r.Stuck != nil || r.Since > max(now, s.updatedAt) || !r.waits() {
@@ -81,7 +82,7 @@ func (s *State) Woken(step address.Step, now Instant) *Task {
 }
 
 func (s *State) task(r *Record, claimed, now Instant) *Task {
-	if s.parked() || s.damage != "" || s.behind() || s.unassumed(r, now) {
+	if s.parked() || s.damage != "" || s.unassumed(r, now) {
 		return nil
 	}
 	if course, stage := s.course(r, now); course != proceed || stage != r.Stage {
@@ -102,7 +103,7 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 	case n.Form == plan.Loop:
 		t.Index = append(t.Index, r.Started-1)
 	case n.Default:
-		t.UseDefault = !s.unsure()
+		t.UseDefault = !s.restored()
 	case r.Stage == Parenting:
 		t.Look, t.Attempt = &ChildLook{ID: s.childID(r, r.Undo == Undoing), Op: saga.OpDo, Cancel: s.cancelsChild(r, now)}, max(r.Attempts, 1)
 		if r.Undo == Undoing {

@@ -37,7 +37,7 @@ func (m *move) decided(r *Record, e Answered) {
 	case said && n.Form == plan.Choice:
 		m.branch(r, e.Outcome == saga.OutcomeDone)
 	case e.Outcome == saga.OutcomeFailed && e.Code == saga.CodeExpired && n.Default:
-		m.stick(r, saga.CodeRestored, "the wait would end with its default, but the database was restored and a signal may have been lost")
+		m.missDefault(r)
 	case e.Outcome == saga.OutcomeNothing:
 		m.close(r, Skipped)
 		m.leave(m.node(r), r.ID.Path())
@@ -59,6 +59,17 @@ func (m *move) decided(r *Record, e Answered) {
 	default:
 		m.succeed(r, e.Output)
 	}
+}
+
+// missDefault takes the expiry of a wait whose default a restore kept from being stored.
+func (m *move) missDefault(r *Record) {
+	if m.unsure() {
+		m.stick(r, saga.CodeRestored, "the wait would end with its default, but the database was restored and a signal may have been lost")
+		return
+	}
+	// Nothing was lost after all, so the stored expiry makes way for the default.
+	m.draft.reopened, r.FromTurn = append(m.draft.reopened, r.ID), r.Turn
+	m.schedule(r, m.Now)
 }
 
 // keepWaiting follows a look that found no signal, or the locks taken. A wait

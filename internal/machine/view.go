@@ -55,7 +55,7 @@ func (s *State) Run() *saga.Run {
 	run := &saga.Run{
 		ID: s.ID, Name: s.Plan.Name, Ref: s.Ref, Version: s.Plan.Version, Revision: s.Revision,
 		Status: s.status(), Cause: cloned(s.cause()), Input: s.Input, Outputs: maps.Clone(s.results.Values),
-		RollingBack: s.head.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.Cancel != nil || s.head.Withheld != nil,
+		RollingBack: s.head.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.pendingRollback() != nil,
 		Restored: s.restored(), Parent: s.Parent, Steps: s.stepRuns(), Dropped: s.droppedParts(),
 		Overdue: s.head.overdue(), Trace: s.Trace,
 		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),

@@ -80,6 +80,9 @@ func (n *Node) On(path address.Path) address.Step { return address.At(n.ID, path
 // HasRounds reports whether n runs its sequence in numbered rounds.
 func (n *Node) HasRounds() bool { return n.Form == Loop || len(n.Again) > 0 }
 
+// AddsIndex reports whether the steps inside n have an index for its item or round.
+func (n *Node) AddsIndex() bool { return n.Form == FanOut || n.HasRounds() }
+
 // Inside returns the path of n's sequence in a round, from any path inside or at n.
 func (n *Node) Inside(path address.Path, round int) address.Path {
 	if path = path.Outer(len(n.Levels)); n.HasRounds() {
@@ -110,7 +113,7 @@ func (n *Node) placeIn(parent *Node, position int) {
 	if parent.wraps() && position > 0 {
 		return
 	}
-	if parent.Form == FanOut || parent.HasRounds() {
+	if parent.AddsIndex() {
 		n.Levels = append(slices.Clip(n.Levels), parent)
 	}
 	switch parent.Form {
