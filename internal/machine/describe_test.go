@@ -79,3 +79,21 @@ func describeStatus(run *saga.Run) string {
 		when(len(run.Undecided) > 0, "and perhaps "+strings.Join(run.Undecided, ", ")),
 	)
 }
+
+// outline writes nodes much as a transcript does.
+func outline(nodes []saga.PlanNode, indent string) (lines []string) {
+	for _, n := range nodes {
+		span := func(name string, d time.Duration) string { return when(d > 0, name+"="+d.String()) }
+		lines = append(lines, indent+words(
+			string(n.Kind), n.Name, when(n.Probe, "probe"), when(n.UndoByKey, "undo_by_key"), when(n.When, "when"), when(n.NotBefore, "not_before"),
+			when(n.ReadOnly, "read_only"), when(n.Default, "default"), when(n.OrFail, "or_fail"), when(n.AfterPivot, "after_pivot"),
+			when(n.Again != nil, fmt.Sprint("again=", n.Again)), when(n.Limit > 0, fmt.Sprint("limit=", n.Limit)),
+			when(n.Name != "", fmt.Sprintf("attempts=%d undo_attempts=%d", n.Retry.MaxAttempts, n.UndoRetry.MaxAttempts)),
+			span("deadline", n.Deadline), span("delay", n.Delay), span("within", n.Within), span("after", n.After),
+		))
+		if lines = append(lines, outline(n.Nodes, indent+"  ")...); n.Else != nil {
+			lines = append(append(lines, indent+"  else"), outline(n.Else, indent+"    ")...)
+		}
+	}
+	return lines
+}

@@ -14,7 +14,10 @@ type Image struct {
 	Head            Head
 	UpdatedAt       Instant
 	Records         []Record
-	Active          []address.Step
+	Active, Parts   []address.Step
+	Counts          map[string]int
+	Undone          map[string]bool
+	Dropped         int
 	Outputs         map[string]json.RawMessage
 	Known, Drafts   int
 	Turned, Shifted int64
@@ -25,7 +28,8 @@ func (s *State) Image() Image {
 	snap := Image{
 		Revision: s.Revision, Head: s.head, UpdatedAt: s.updatedAt, Outputs: maps.Clone(s.results.Values), Known: len(s.records),
 		Turned: s.turned, Shifted: s.shifted,
-		Drafts: len(d.rows) + len(d.touched) + len(d.withdrawn) + len(d.alerts) + len(d.audit) + len(d.reopened),
+		Drafts: len(d.rows) + len(d.touched) + len(d.withdrawn) + len(d.alerts) + len(d.audit) + len(d.reopened) + len(d.launches),
+		Counts: maps.Clone(s.results.Counts), Undone: maps.Clone(s.results.Undone), Dropped: len(s.results.Dropped),
 	}
 	for _, id := range s.order {
 		r := *s.records[id]
@@ -34,6 +38,9 @@ func (s *State) Image() Image {
 	}
 	for _, r := range s.acting() {
 		snap.Active = append(snap.Active, r.ID)
+	}
+	for _, r := range s.openParts() {
+		snap.Parts = append(snap.Parts, r.ID)
 	}
 	return snap
 }

@@ -33,6 +33,8 @@ func (s *sim) operate() {
 	}
 	wasStuck := s.stepRun(choice.Step).State == saga.StepStuck
 	if in != nil {
+		s.hearOutlook(choice, in)
+		s.repair(choice, in)
 		k := in.key(choice.Undo)
 		if choice.Action == jobtype.MarkNotDone {
 			for _, c := range s.calls {
@@ -54,6 +56,23 @@ func (s *sim) operate() {
 	s.flush()
 }
 
+// repair does what a choice takes for granted, where no retry could.
+func (s *sim) repair(c jobtype.Choice, in *instance) {
+	switch k := in.key(c.Undo); {
+	case c.Action == jobtype.Retry && s.stepRun(in.id).Cause != nil && s.stepRun(in.id).Cause.Code == saga.CodeOutOfRounds:
+		in.endless = false
+	case c.Action == jobtype.Retry && k.closed && s.stepRun(in.id).State == saga.StepStuck && !s.stepRun(in.id).InDoubt && s.run.PastPivot:
+		k.closed, k.declines = false, false
+	case c.Action != jobtype.MarkDone:
+	case in.Kind == saga.KindTry:
+		s.reach("a part made good by hand")
+		in.madeGood = true
+	case k.child != nil && k.effectAt == 0:
+		s.reach("a child's work done by hand")
+		s.takeEffect(in, c.Undo)
+	}
+}
+
 func (s *sim) honest(c jobtype.Choice) bool {
 	in := s.byID[c.Step]
 	switch {
@@ -67,7 +86,7 @@ func (s *sim) honest(c jobtype.Choice) bool {
 	k := in.key(c.Undo)
 	switch {
 	case c.Action == jobtype.MarkDone:
-		return k.effectAt != 0
+		return k.effectAt != 0 || k.child != nil && !k.child.running()
 	case c.Action == jobtype.MarkNotDone || c.NeedsForce:
 		return k.effectAt == 0 && !k.pending
 	}
@@ -77,7 +96,7 @@ func (s *sim) honest(c jobtype.Choice) bool {
 // meddle does the rarer things that people do, allowed or not.
 func (s *sim) meddle(in *instance) {
 	s.flush()
-	switch s.IntN(12) {
+	switch s.IntN(14) {
 	case 0, 1, 2, 3:
 		s.cancel()
 	case 4:
@@ -91,9 +110,22 @@ func (s *sim) meddle(in *instance) {
 		s.submit(event, nil)
 	case 7, 8, 9:
 		s.contradict(in)
+	case 10, 11:
+		s.restore()
 	default:
 		s.misbehave(in)
 	}
+	s.flush()
+}
+
+// restore tells the saga of a restore that lost nothing or, if it knows of one, says so.
+func (s *sim) restore() {
+	next := machine.Restore{}
+	if s.state.Restore.ID == 0 {
+		next.ID, s.restored = int64(s.now), true
+	}
+	s.state.Restore, s.peer.Restore = next, next
+	s.submit(machine.Ticked{}, nil)
 	s.flush()
 }
 
@@ -112,9 +144,9 @@ func (s *sim) cancel() {
 		case jobtype.CancelAccepted:
 			s.check(s.run.RollingBack, "a cancel was accepted and nothing rolls back")
 		case jobtype.CancelPending:
-			s.check(s.run.CancelPending && s.pointClaimed, "a cancel waits for a pivot that was never claimed")
+			s.check(s.run.CancelPending && (s.pointClaimed || s.restored), "a cancel waits for a pivot that was never claimed")
 		default:
-			s.check(s.pointClaimed || s.abandoned || s.whole(), "a cancel was too late before the point of no return")
+			s.check(s.pointClaimed || s.abandoned || s.root.finished(), "a cancel was too late before the point of no return")
 			s.check(before.RollingBack == s.run.RollingBack, "a cancel that was too late rolled back")
 		}
 	})
@@ -124,7 +156,7 @@ func (s *sim) cancel() {
 func (s *sim) contradict(in *instance) {
 	event := machine.Settled{Step: address.Step(in.id), Answer: in.done(false)}
 	switch state := s.stepRun(in.id).State; {
-	case s.parked || !in.calls():
+	case s.parked || !in.calls() || in.ReadOnly:
 		return
 	case state == saga.StepDone:
 		event.Answer = refusal
@@ -162,7 +194,7 @@ func (s *sim) misbehave(in *instance) {
 	s.refused(machine.ErrStale, stale)
 	s.refused(machine.ErrInvalid, unsigned)
 	at := s.stepRun(in.id)
-	if misfit.Output = pick(s.dice, nil, []byte("7")); !at.Undo && in.id != saga.FinallyStep {
+	if misfit.Output = pick(s.dice, nil, []byte("7")); !at.Undo && in.id != saga.FinallyStep && in.Kind != saga.KindTry {
 		s.refused(machine.ErrInvalid, misfit)
 	}
 	if at.State != saga.StepStuck {

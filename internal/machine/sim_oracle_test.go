@@ -2,9 +2,9 @@ package machine_test
 
 import (
 	"bytes"
+	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/stretchr/testify/require"
 
@@ -24,7 +24,7 @@ var situations = []string{
 	"cancel accepted", "cancel pending", "cancel too_late", "overdue ", "overdue deadline", "held service", "lost ",
 	"late_answer ", "late_answer refused", "settled ", "settled refused", "contradicted ", "contradicted refused",
 	"call probe", "call undo", "call undo_by_key", "call when", "call items", "call accept", "call locks",
-	"woken for accept", "woken for locks", "a step announced after two crashes", "a failed commit", "a snapshot", "a refused event",
+	"woken for accept", "woken for locks", "a step announced after two crashes", "a failed commit", "restored noticed", "restored nothing_lost", "stuck restored", "a snapshot", "a refused event",
 	"several events in one commit", "a withdrawn job", "two steps stuck at once", "a resend during rollback",
 	"an item of a nested fan-out", "an action refused after its undo", "a false refusal", "a call landing while marked not done",
 }
@@ -39,6 +39,12 @@ type oracle struct {
 	// results lists steps in the order in which their results were stored.
 	results []string
 	told    saga.Status
+	// disputes counts the contradictions, of which people have acknowledged some.
+	disputes, acknowledged int
+	// restored is set once the saga has lived through a restore.
+	restored bool
+	// held means that the saga is stuck as a whole: parked, or kept from rolling back.
+	held bool
 }
 
 // ledger is the oracle's own account of one key.
@@ -46,12 +52,15 @@ type ledger struct {
 	// least and most bound the attempts spent, and began is the first one's start.
 	least, most int
 	began       machine.Instant
-	reached     machine.Instant
+	// reached is when the step first showed, and first when it was first claimed.
+	reached, first machine.Instant
 	// force is the revision at which an operator allowed one resend.
 	force                int64
 	probed, contradicted bool
 	// unsure is set when an attempt may have had an effect, until an operator steps in.
 	unsure bool
+	// resent means that the latest attempt was sent in doubt.
+	resent bool
 	op     saga.Op
 }
 
@@ -73,18 +82,10 @@ func (in *instance) irreversible() bool {
 }
 
 func (s *sim) claiming(j *job) {
-	if in := s.byID[string(j.Step)]; in != nil && in.irreversible() {
-		s.pointClaimed = true
+	if in := s.byID[string(j.Step)]; in != nil {
+		s.pointClaimed = s.pointClaimed || in.irreversible()
+		in.do.first = cmp.Or(in.do.first, s.now)
 	}
-}
-
-// finished reports whether the step really needs nothing more.
-func (in *instance) finished() bool {
-	return in.skipped || in.Kind == saga.KindForEach || in.do.effectAt != 0 || in.signal.Outcome == saga.OutcomeDone
-}
-
-func (s *sim) whole() bool {
-	return !slices.ContainsFunc(s.steps, func(in *instance) bool { return !in.finished() && in.id != saga.FinallyStep })
 }
 
 // count keeps the budget as the worker sees it.
@@ -123,12 +124,10 @@ func (s *sim) checkCall(c *call) {
 	s.check(string(c.Input) == in.input, "%s is given the input %s", in.id, c.Input)
 	s.check(s.stepRun(in.id).State != saga.StepStuck, "%s is called while stuck", in.id)
 	s.check(!c.Solo || c.Announced, "%s is called unannounced", in.id)
-	if len(c.Index) > 1 {
-		s.reach("an item of a nested fan-out")
-	}
-	for _, earlier := range in.after {
-		s.check(earlier.finished(), "%s starts before %s", in.id, earlier.id)
-	}
+	s.reachIf(len(c.Index) > 1 && c.Node.FanOut != nil && c.Node.FanOut.FanOut != nil, "an item of a nested fan-out")
+	s.checkTurn(in)
+	s.checkWaitCall(c, in)
+	s.checkLook(c.Task, in)
 	if in.id != saga.FinallyStep {
 		s.check(!s.abandoned, "%s is called after the saga was abandoned", in.id)
 		s.check(s.plan.LockTTL == 0 || len(c.Locks) == 1 && c.Locks[0].Token == 7, "%s runs without the locks", in.id)
@@ -142,14 +141,15 @@ func (s *sim) checkCall(c *call) {
 	if undo {
 		key, policy = key+":undo", in.UndoRetry
 	}
-	c.force = k.force
+	c.force, k.resent = k.force, c.InDoubt
 	s.check(c.Key() == key, "%s is sent under the key %s", key, c.Key())
 	s.check(k.op == "" || k.op == c.Op, "%s was %s and is now %s", key, k.op, c.Op)
-	s.check(c.InDoubt || k.effectAt == 0 && !k.pending, "%s had an effect and is not in doubt", key)
+	s.check(k.child == nil, "%s is sent again after its child has started", key)
+	s.check(c.InDoubt || in.ReadOnly || k.effectAt == 0 && !k.pending, "%s had an effect and is not in doubt", key)
 	s.check(policy.MaxAttempts > 1 || !k.unsure || !c.InDoubt, "%s allows one attempt and is sent again in doubt", key)
 	k.unsure = false
 	s.check(k.least < policy.MaxAttempts, "%s is sent with its attempts spent", key)
-	s.check(in.do.effectAt == 0 || !c.FirstSent.IsZero() && machine.At(c.FirstSent) <= in.do.effectAt, "%s had an effect before FirstSent", key)
+	s.check(in.do.effectAt == 0 || in.ReadOnly || !c.FirstSent.IsZero() && machine.At(c.FirstSent) <= in.do.effectAt, "%s had an effect before FirstSent", key)
 	if k.op = c.Op; undo {
 		s.checkUndo(c, in)
 	} else {
@@ -167,40 +167,50 @@ func (s *sim) checkAction(c *call, in *instance) {
 	case in.id == saga.FinallyStep:
 		s.told = c.Status
 		s.checkEnding(c.Status)
-	case s.run.RollingBack:
+	case s.run.RollingBack || in.givenUpRound() != nil:
 		s.reach("a resend during rollback")
 		s.check(c.InDoubt && !in.irreversible(), "%s starts during rollback", in.id)
-	case in.Kind == saga.KindPivot && !c.InDoubt:
+	case in.Kind == saga.KindPivot && !c.InDoubt && !s.run.PastPivot:
 		s.check(!s.run.CancelPending, "the pivot is sent after a cancel")
-		s.check(s.plan.Deadline == 0 || s.now < s.state.StartAt.Add(s.plan.Deadline), "the pivot is sent after the deadline")
-		s.check(len(c.Locks) == 0 || s.now < machine.At(c.Locks[0].ExpiresAt), "the pivot is sent after the locks were lost")
+		s.check(s.restored || s.plan.Deadline == 0 || s.now < s.state.StartAt.Add(s.plan.Deadline), "the pivot is sent after the deadline")
+		s.check(s.restored || len(c.Locks) == 0 || s.now < machine.At(c.Locks[0].ExpiresAt), "the pivot is sent after the locks were lost")
 	}
 }
 
 func (s *sim) checkUndo(c *call, in *instance) {
-	s.check(s.run.RollingBack && in.Kind == saga.KindCompensatable, "%s is undone out of turn", in.id)
+	scope := in.givenUpRound()
+	s.check((s.run.RollingBack || scope != nil) && in.Kind == saga.KindCompensatable, "%s is undone out of turn", in.id)
+	s.check(scope == nil || !scope.left, "%s is undone after the saga went on from its part", in.id)
+	s.reachIf(scope != nil, "a part's undo")
+	s.reachIf(scope != in.round(), "an undo in a part that had succeeded")
+	in.undoneByPart = scope != nil
 	if c.Op == saga.OpUndo {
 		s.check(in.do.effectAt != 0 && bytes.Equal(c.Payload, in.output()), "%s is undone with the result %s", in.id, c.Payload)
 	} else {
 		s.check(in.UndoByKey, "%s has no UndoByKey", in.id)
 	}
 	for _, other := range s.steps {
+		if !other.within(scope) {
+			continue
+		}
 		state := s.stepRun(other.id).State
-		s.check(other == in || other.Kind == saga.KindForEach || state != saga.StepRunning && state != saga.StepUndoing && state != saga.StepStuck,
+		s.check(other == in || other.isGroup() || state != saga.StepRunning && state != saga.StepUndoing && state != saga.StepStuck,
 			"%s is undone while %s is %s", in.id, other.id, state)
 		// The result of a step undone by key may have come after its place was fixed.
-		newer := !in.UndoByKey && !other.UndoByKey && slices.Index(s.results, other.id) > slices.Index(s.results, in.id)
-		if other.Kind == saga.KindCompensatable && (newer || slices.Contains(other.after, in)) {
+		// Beside other branches, a part is undone as one.
+		newer := in.round() == other.round() && !in.UndoByKey && !other.UndoByKey && slices.Index(s.results, other.id) > slices.Index(s.results, in.id)
+		if other.Kind == saga.KindCompensatable && (newer || other.follows(in)) {
 			s.check(!other.standing(), "%s is undone before %s", in.id, other.id)
 		}
 	}
 }
 
 // observe checks one commit against what came before.
-func (s *sim) observe(c *machine.Change) {
+func (s *sim) observe(c *machine.Change, batch []submission) {
 	was := s.run
 	s.run = s.state.Run()
-	s.parked = s.alerts[machine.Alert{Kind: jobtype.AlertStuck}]
+	s.held = s.alerts[machine.Alert{Kind: jobtype.AlertStuck}]
+	s.parked = s.held && s.run.Cause != nil && s.run.Cause.Code == saga.CodeBroken && s.run.Cause.Step == ""
 	for _, j := range s.jobs {
 		if s.parked { // its jobs are not watched, so any may have run
 			s.claiming(j)
@@ -209,7 +219,7 @@ func (s *sim) observe(c *machine.Change) {
 	s.check(!was.RollingBack || s.run.RollingBack, "a rollback turned forward")
 	s.check(!was.PastPivot || s.run.PastPivot, "the saga came back from past its pivot")
 	s.check(!was.Status.Finished() || was.Status == s.run.Status && len(c.Jobs) == 0, "a finished saga went on")
-	s.check(!was.CancelPending || s.run.CancelPending || s.run.RollingBack || s.run.PastPivot || s.abandoned, "a pending cancel was forgotten")
+	s.check(!was.CancelPending || s.run.CancelPending || s.run.RollingBack || s.run.PastPivot || s.abandoned || s.restored, "a pending cancel was forgotten")
 	s.check(c.WasEnded == was.Status.Finished() && c.Summary.Status == s.run.Status, "the change misreports the status")
 	s.check(s.plan.LockTTL == 0 || c.WasEnded || !s.run.Status.Finished() || c.Unlock, "the saga ended and kept its locks")
 	for id, output := range was.Outputs {
@@ -232,29 +242,40 @@ func (s *sim) observe(c *machine.Change) {
 		}
 		for _, entry := range row.Entries {
 			s.checkEntry(entry)
+			s.checkPartEntry(entry, was)
+			s.keepTime(entry, batch)
 		}
 	}
+	s.followChildren(c, was)
+	s.checkParts(was)
 	for _, alert := range c.Raised {
 		if alert.Kind == jobtype.AlertContradicted {
 			in := s.byID[alert.Step]
 			in.do.contradicted = true
+			s.disputes++
 			s.check(in.do.lied || in.undo.refused || in.do.refused && !in.do.closed, "a false alarm: %+v", alert)
 		}
 	}
 	s.checkState()
 }
 
+// passedOutward reports whether an entry repeats a failure that a part has already dealt with.
+func (s *sim) passedOutward(e machine.Entry) bool {
+	return e.Kind == machine.EntryRollback && s.byID[string(e.Step)].round() != nil
+}
+
 func (s *sim) checkEntry(e machine.Entry) {
 	s.reach(string(e.Kind) + " " + e.Code)
-	if in := s.byID[string(e.Step)]; in != nil && e.Code == saga.CodeOutOfAttempts {
+	if in := s.byID[string(e.Step)]; in != nil && e.Code == saga.CodeOutOfAttempts && in.Kind != saga.KindTry && !s.passedOutward(e) {
 		k, policy := &in.do, in.Retry
 		if s.stepRun(in.id).Undo && e.Kind == machine.EntryStuck {
 			k, policy = &in.undo, in.UndoRetry
 		}
 		// An only attempt counts even if it was free.
-		sentOnce := policy.MaxAttempts == 1 && (s.stepRun(in.id).Attempts > 0 || s.stepRun(in.id).Undo)
+		sentOnce := policy.MaxAttempts == 1 && (s.restored || s.stepRun(in.id).Attempts > 0 || s.stepRun(in.id).Undo)
 		s.check(k.most >= policy.MaxAttempts || sentOnce, "%s gave up with attempts left", in.id)
 	}
+	s.check(e.Kind != machine.EntryStuck || e.Code != saga.CodeRestored || s.state.Restore.ID != 0, "%s is stuck for a restore that lost nothing", e.Step)
 	if e.Code == saga.CodeDeadline {
 		s.check(s.plan.Deadline > 0 && s.now >= s.state.StartAt.Add(s.plan.Deadline), "the deadline came early")
 	}
@@ -276,10 +297,10 @@ func (s *sim) checkState() {
 		s.check(s.parked || s.state.Wants(id) && !hasJob[string(j.Step)], "job %d was left behind", id)
 		hasJob[string(j.Step)] = true
 	}
-	for _, id := range s.run.Owed {
-		s.check(s.byID[id] == nil || !s.byID[id].skipped, "%s is owed although its condition is false", id)
+	if s.run.Status == saga.Stuck && !s.abandoned {
+		s.checkOwed()
 	}
-	lockWait, stuck := false, 0
+	woken, stuck := false, 0
 	for _, at := range s.run.Steps {
 		if at.State == saga.StepStuck {
 			alerts[machine.Alert{Kind: jobtype.AlertStuck, Step: at.ID}] = true
@@ -287,27 +308,31 @@ func (s *sim) checkState() {
 		}
 		in := s.byID[at.ID]
 		if in == nil {
-			lockWait = at.State == saga.StepWaiting
+			woken = woken || at.State == saga.StepWaiting
 			continue
 		}
 		if in.do.reached == 0 {
 			in.do.reached = s.now
 		}
-		busy := in.Kind != saga.KindForEach && (at.State == saga.StepRunning || at.State == saga.StepWaiting || at.State == saga.StepUndoing)
-		s.check(!busy || hasJob[at.ID] || s.parked || len(s.losses) > 0, "%s is %s with no job", at.ID, at.State)
+		busy := !in.isGroup() && (at.State == saga.StepRunning || at.State == saga.StepWaiting || at.State == saga.StepUndoing)
+		kid := in.key(at.Undo).child
+		awaitsChild := busy && kid != nil && !kid.heard
+		woken = woken || awaitsChild
+		s.checkChild(in, at, hasJob[at.ID])
+		s.check(!busy || hasJob[at.ID] || awaitsChild || s.held || len(s.losses) > 0, "%s is %s with no job", at.ID, at.State)
 		s.check(!busy && at.State != saga.StepStuck || !s.run.Status.Finished(), "the saga has ended and %s is %s", at.ID, at.State)
 		s.checkStep(in, at)
 	}
 	if stuck > 1 {
 		s.reach("two steps stuck at once")
 	}
-	if s.parked {
+	if s.held {
 		alerts[machine.Alert{Kind: jobtype.AlertStuck}] = true
 	}
 	s.check(maps.Equal(alerts, s.alerts), "the open alerts are %v, not %v", s.alerts, alerts)
-	s.check((stuck > 0 || s.parked) == (s.run.Status == saga.Stuck), "the saga is %s with %d steps stuck", s.run.Status, stuck)
+	s.check((stuck > 0 || s.held) == (s.run.Status == saga.Stuck), "the saga is %s with %d steps stuck", s.run.Status, stuck)
 	if !s.run.Status.Finished() {
-		s.check(len(s.state.Jobs()) > 0 || lockWait || s.run.Status == saga.Stuck, "nothing will ever move the saga")
+		s.check(len(s.state.Jobs()) > 0 || woken || s.run.Status == saga.Stuck, "nothing will ever move the saga")
 		return
 	}
 	s.check(len(s.alerts) == 0 && s.summary.WakeAt == 0, "a finished saga still asks for attention")
@@ -318,10 +343,13 @@ func (s *sim) checkState() {
 }
 
 func (s *sim) checkStep(in *instance, at saga.StepRun) {
-	s.check(!in.irreversible() || !in.standing() || !s.run.RollingBack, "the saga rolls back although %s took effect", in.id)
+	s.check(!in.irreversible() || !in.standing() || !s.run.RollingBack && in.givenUpRound() == nil, "there is a rollback around %s, which took effect", in.id)
+	if in.reminds() {
+		s.checkReminder(in, at)
+	}
 	switch at.State {
 	case saga.StepDone:
-		s.check(in.finished() && !in.skipped, "%s is guessed to be done", in.id)
+		s.check((in.finished() || in.Kind == saga.KindIf) && !in.skipped, "%s is guessed to be done", in.id)
 		s.check(!in.calls() || bytes.Equal(s.run.Outputs[in.id], in.done(false).Output), "%s has the wrong result", in.id)
 	case saga.StepUnsent, saga.StepFailed:
 		s.check(!in.standing() || at.State == saga.StepFailed && in.UndoByKey, "%s is guessed to be %s", in.id, at.State)
@@ -330,32 +358,19 @@ func (s *sim) checkStep(in *instance, at saga.StepRun) {
 	case saga.StepUnknown:
 		s.check(s.abandoned || in.UndoByKey || in.Kind == saga.KindNoUndo, "%s was given up in doubt", in.id)
 	case saga.StepUndone:
-		s.check(in.undo.effectAt != 0 || in.Kind == saga.KindForEach, "%s is guessed to be undone", in.id)
+		s.check(in.undo.effectAt != 0 || in.isGroup() && (in.clean() || s.abandoned), "%s is guessed to be undone", in.id)
 	default:
 	}
 }
 
 func (s *sim) checkEnding(ending saga.Status) {
-	owes := func(call string) bool {
-		return slices.ContainsFunc(slices.Concat(s.run.Owed, s.run.Undecided), func(owed string) bool {
-			// A fan-out whose list is not known stands for its items.
-			fan := s.byID[owed]
-			return owed == call || fan != nil && fan.Kind == saga.KindForEach && slices.Contains(s.byID[strings.TrimSuffix(call, ":undo")].after, fan)
-		})
-	}
-	s.check(ending.Finished() && (ending != saga.Abandoned || s.abandoned), "the ending is %s", ending)
-	for _, in := range s.steps {
-		switch {
-		case in.id == saga.FinallyStep:
-		case ending == saga.Completed:
-			s.check(in.finished() && in.undo.op == "", "the saga completed without %s", in.id)
-		case in.Kind == saga.KindNoUndo:
-		case ending == saga.Compensated:
-			s.check(!in.standing(), "the saga is compensated and %s stands", in.id)
-		case s.run.PastPivot:
-			s.check(in.finished() || owes(in.id), "%s is neither done nor owed", in.id)
-		default:
-			s.check(!in.standing() || owes(in.id) || owes(in.id+":undo") || s.whole(), "%s stands and is not owed", in.id)
-		}
+	switch ending {
+	case saga.Completed:
+		s.check(s.root.finished(), "the saga completed and is not whole")
+	case saga.Compensated:
+		s.check(s.root.clean(), "the saga is compensated and a step stands")
+	default:
+		s.check(ending == saga.Abandoned && s.abandoned, "the ending is %s", ending)
+		s.checkOwed()
 	}
 }

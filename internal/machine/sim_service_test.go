@@ -1,7 +1,6 @@
 package machine_test
 
 import (
-	"strings"
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
@@ -17,10 +16,15 @@ type key struct {
 	pending  bool
 	// closed means refused for good, and refused that it was at least once.
 	closed, refused bool
+	// declines means that it will be refused even if nothing goes wrong.
+	declines bool
 	// lied means that a Fail was given although the effect is there.
 	lied bool
 	// voidBefore stops the calls sent earlier from having an effect.
 	voidBefore int
+	// byChild means that its handler asks for a child.
+	byChild bool
+	child   *child
 
 	ledger
 }
@@ -57,6 +61,12 @@ var refusal = saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeRefused, M
 func (s *sim) serve(c *call) saga.Answer {
 	in := s.byID[string(c.StepID)]
 	switch {
+	case c.Unless != "" && in.parent.signal.Outcome != "":
+		return saga.Answer{Outcome: saga.OutcomePostponed, Wait: time.Second}
+	case c.sends() && c.Op != saga.OpUndoByKey && in.key(c.Op == saga.OpUndo).byChild:
+		return s.askForChild()
+	case c.sends() && in.ReadOnly:
+		return s.read(c, in)
 	case c.sends():
 		answer := s.send(c, in)
 		if k := in.key(plumbing.IsUndo(c.Op)); k.force == c.force && answer.Outcome != saga.OutcomeNoEffect && answer.Outcome != saga.OutcomePostponed {
@@ -72,19 +82,16 @@ func (s *sim) serve(c *call) saga.Answer {
 // look answers the functions that have no effect.
 func (s *sim) look(t *machine.Task, in *instance) saga.Answer {
 	switch {
-	case t.Op == plumbing.OpLocks && s.lockFree, t.Op == saga.OpWhen && !in.skipped:
+	case t.Op == plumbing.OpLocks && s.lockFree, t.Op == saga.OpWhen && s.verdict(t, in):
 		return saga.Answer{Outcome: saga.OutcomeDone}
 	case t.Op == plumbing.OpItems:
-		items := make([]string, in.items)
-		for i := range items {
-			items[i] = in.item(i)
-		}
-		return saga.Answer{Outcome: saga.OutcomeDone, Output: []byte("[" + strings.Join(items, ",") + "]")}
-	case t.Op == plumbing.OpAccept && in.signal.Outcome != "":
-		return in.signal
-	case t.Op == plumbing.OpAccept && t.Closing:
-		in.signal = saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeExpired}
-		return in.signal
+		return saga.Answer{Outcome: saga.OutcomeDone, Output: in.list()}
+	case t.Op == plumbing.OpAccept:
+		return s.accept(t, in)
+	case t.Op == plumbing.OpNotBefore:
+		return s.timed()
+	case t.Op == plumbing.OpChild:
+		return s.lookAtChild(t, in)
 	case t.Op != saga.OpProbe:
 	case in.do.effectAt != 0:
 		return in.done(false)
@@ -129,7 +136,7 @@ func (s *sim) send(c *call, in *instance) saga.Answer {
 		return refusal
 	case k.pending:
 		return pending
-	case s.fault() && s.oneIn(2):
+	case k.declines || s.fault() && s.oneIn(2):
 		s.refuse(in, undo, c.serial)
 		return refusal
 	case s.oneIn(2) && s.fault():
@@ -164,6 +171,13 @@ func (s *sim) refuse(in *instance, undo bool, serial int) {
 func (s *sim) webhook(in *instance, undo bool) {
 	s.flush()
 	k := in.key(undo)
+	if k.child != nil {
+		s.runChild(in, undo)
+		return
+	}
+	if in.ReadOnly {
+		return
+	}
 	if k.pending && s.fault() {
 		s.refuse(in, undo, 0)
 	} else if k.pending {
@@ -193,5 +207,5 @@ func (s *sim) webhook(in *instance, undo bool) {
 
 // standing reports whether the step's effect is, or may yet be, in the world.
 func (in *instance) standing() bool {
-	return (in.do.effectAt != 0 || in.do.pending) && in.undo.effectAt == 0
+	return (in.do.effectAt != 0 && !in.ReadOnly || in.do.pending) && in.undo.effectAt == 0
 }

@@ -1,7 +1,6 @@
 package machine_test
 
 import (
-	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -10,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
+	"github.com/stretchr/testify/assert"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
@@ -20,26 +19,48 @@ import (
 
 const defaultSagas = 1500
 
+// mostFailures keeps the stories of one fault from burying the output.
+const mostFailures = 300
+
 var (
 	firstSeed = flag.Uint64("seed", 1, "seed of the simulation's first saga; 0 draws one")
 	sagas     = flag.Uint64("sagas", defaultSagas, "how many sagas to simulate")
 )
 
 func TestRandomSagasEndWholeOrUndoneWhateverGoesWrong(t *testing.T) {
+	reached := eachSeed(t, (*sim).play)
+	if *sagas >= defaultSagas {
+		for _, situation := range slices.Concat(situations, partSituations, waitSituations, childSituations, outlookSituations) {
+			assert.Positive(t, reached[situation], "never reached: %s", situation)
+		}
+	}
+}
+
+// eachSeed plays one drawn saga for each seed, and counts the situations that they reach.
+func eachSeed(t *testing.T, play func(*sim)) (reached map[string]int) {
 	first := *firstSeed
 	if first == 0 {
 		first = rand.Uint64N(1 << 50)
 	}
 	t.Logf("seeds %d to %d", first, first+*sagas-1)
-	reached := map[string]int{}
-	for i := range *sagas {
-		simulate(t, first+i, reached)
-	}
-	if *sagas >= defaultSagas {
-		for _, situation := range situations {
-			require.Positive(t, reached[situation], "never reached: %s", situation)
+	reached, failures := map[string]int{}, 0
+	for seed := first; seed < first+*sagas && failures < mostFailures; seed++ {
+		s := &sim{dice: dice{rand.New(rand.NewPCG(seed, 0))}, reached: reached}
+		s.draw()
+		passed := t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			s.rig = newRig(t, s.plan, epoch.Add(pick(s.dice, 0, 0, 0, time.Minute)))
+			defer func() {
+				if t.Failed() {
+					t.Log(s.story(seed))
+				}
+			}()
+			play(s)
+		})
+		if !passed {
+			failures++
 		}
 	}
+	return reached
 }
 
 // sim drives one saga as the engine does, among services that misbehave.
@@ -48,6 +69,7 @@ type sim struct {
 	dice
 	oracle
 	plan    *saga.Plan
+	root    *instance
 	steps   []*instance
 	byID    map[string]*instance
 	reached map[string]int
@@ -70,24 +92,10 @@ type submission struct {
 	after func(machine.Reply, error)
 }
 
-func simulate(t *testing.T, seed uint64, reached map[string]int) {
-	d := dice{rand.New(rand.NewPCG(seed, 0))}
-	s := &sim{dice: d, plan: (&planner{dice: d}).plan(), byID: map[string]*instance{}, reached: reached}
-	s.rig = newRig(t, s.plan, epoch.Add(pick(d, 0, 0, 0, time.Minute)))
+func (s *sim) play() {
 	s.run, s.started = s.state.Run(), map[*job]bool{}
-	s.unfold(&saga.PlanNode{Kind: saga.KindSequence, Nodes: s.plan.Nodes}, "", "{}", nil)
-	if s.plan.Finally != nil {
-		s.unfold(s.plan.Finally, "", "{}", nil)
-	}
-	finished := false
-	defer func() {
-		if !finished {
-			t.Log(s.story(seed))
-		}
-	}()
-
-	s.faultOdds, s.lockFree = pick(d, 2, 3, 5, 12), d.oneIn(2)
-	for left := 20 + d.IntN(40*len(s.steps)); left > 0; left-- {
+	s.faultOdds, s.lockFree = pick(s.dice, 2, 3, 5, 12), s.oneIn(2)
+	for left := 20 + s.IntN(40*len(s.steps)); left > 0; left-- {
 		s.now = s.now.Add(time.Millisecond)
 		s.act()
 		if s.run.Status.Finished() {
@@ -96,16 +104,15 @@ func simulate(t *testing.T, seed uint64, reached map[string]int) {
 	}
 	s.faultOdds = 0
 	s.settleDown()
-	finished = true
+	s.checkAccessors()
 }
 
 func (s *sim) story(seed uint64) string {
-	plan, _ := json.Marshal(s.plan)
-	lines := []string{"plan " + string(plan)}
+	lines := append([]string{fmt.Sprintf("saga deadline=%v locks=%v", s.plan.Deadline, s.plan.LockTTL)}, outline(s.plan.Nodes, "| ")...)
 	for _, line := range s.trace {
 		lines = append(lines, line())
 	}
-	return fmt.Sprintf("%s\nreplay with: -run RandomSagas -seed %d -sagas 1", strings.Join(lines, "\n"), seed)
+	return fmt.Sprintf("%s\nreplay with: -seed %d -sagas 1", strings.Join(lines, "\n"), seed)
 }
 
 func (s *sim) note(line func() string) {
@@ -116,9 +123,25 @@ func (s *sim) note(line func() string) {
 func (s *sim) fault() bool            { return s.faultOdds > 0 && s.oneIn(s.faultOdds) }
 func (s *sim) reach(situation string) { s.reached[situation]++ }
 
+func (s *sim) reachIf(is bool, situation string) {
+	if is {
+		s.reach(situation)
+	}
+}
+
+// busyStep picks a step, more often one that is under way or just over.
+func (s *sim) busyStep() *instance {
+	if latest := s.run.Steps[max(len(s.run.Steps)-4, 0):]; len(latest) > 0 && s.oneIn(2) {
+		if in := s.byID[pick(s.dice, latest...).ID]; in != nil {
+			return in
+		}
+	}
+	return pick(s.dice, s.steps...)
+}
+
 // act lets one party make one move.
 func (s *sim) act() {
-	in := pick(s.dice, s.steps...)
+	in := s.busyStep()
 	switch n := s.IntN(100); {
 	case n < 28:
 		s.work()
@@ -142,6 +165,11 @@ func (s *sim) act() {
 		s.wake(in)
 	case n < 91 && len(s.echoes) > 0:
 		s.submit(pick(s.dice, s.echoes...), nil)
+	case n < 92 && s.oneIn(2):
+		s.acknowledge()
+	case n < 92 && in.round() != nil:
+		s.flush()
+		s.contradict(in)
 	case n < 97:
 		s.operate()
 	case s.fault():
@@ -221,7 +249,7 @@ func (s *sim) advance(c *call) {
 	}
 	s.calls = slices.DeleteFunc(s.calls, func(other *call) bool { return other == c })
 	if !c.mute || c.awaited {
-		s.answer(c, s.withLocks(c.Answer(*c.answer, c.job.claimed, c.started)))
+		s.answer(c, s.withChild(c.Task, s.withLocks(c.Answer(*c.answer, c.job.claimed, c.started))))
 	}
 	if c.awaited {
 		s.flush()
@@ -276,7 +304,7 @@ func (s *sim) wake(in *instance) {
 	switch {
 	case s.plan.LockTTL > 0 && !s.lockFree:
 		s.lockFree = true
-	case in != nil && in.Kind == saga.KindAwait && in.signal.Outcome == "" && s.state.Signallable(address.Step(in.id)) == nil:
+	case in != nil && in.Kind == saga.KindAwait && s.signal(in) && in.signal.Outcome == "":
 		id, in.signal = in.id, in.done(false)
 		if s.fault() {
 			in.signal = refusal
@@ -317,9 +345,14 @@ func (s *sim) settleDown() {
 			s.advance(s.calls[0])
 		}
 		for _, in := range s.steps {
-			if in.do.pending || in.undo.pending {
-				s.webhook(in, in.undo.pending)
+			for _, undo := range []bool{false, true} {
+				if k := in.key(undo); k.pending || k.child != nil && !k.child.heard {
+					s.webhook(in, undo)
+				}
 			}
+		}
+		if s.acknowledge(); s.state.Restore.ID != 0 && s.oneIn(20) {
+			s.restore()
 		}
 		s.operate()
 		s.skipAhead()
@@ -372,7 +405,7 @@ func (s *sim) flush() {
 		change, jobs := s.seal(s.oneIn(2))
 		s.commit(change, jobs)
 		s.note(func() string { return strings.Join(describe(change, jobs, true), "; ") })
-		s.observe(change)
+		s.observe(change, batch)
 	}
 	for i, b := range batch {
 		if b.after != nil {
