@@ -30,7 +30,7 @@ const (
 // ask it, so time spent in between cannot get past a deadline or a key's lifetime.
 func (s *State) course(r *Record, now Instant) (course, Stage) {
 	switch {
-	case s.unwanted(r) || s.node(r).Reminds() && s.remindsOf(r).Expires.reached(now):
+	case s.unwanted(r) || s.isReminder(r) && s.remindsOf(r).Expires.reached(now):
 		return dropped, Idle
 	case r.Stage == Overruled:
 		return proceed, Overruled
@@ -43,7 +43,7 @@ func (s *State) course(r *Record, now Instant) (course, Stage) {
 		}
 		return course, stage
 	case r.Since > now && r.Stage != Parenting:
-	case (r.Stage == Deciding || r.Stage == Listing || r.Stage == Pausing) && s.unsure() && r.Restore != s.head.Restore && !s.node(r).Reminds():
+	case (r.Stage == Deciding || r.Stage == Listing || r.Stage == Pausing) && s.unsure() && r.Restore != s.head.Restore && !s.isReminder(r):
 		return rechoosing, Idle
 	case r.Stage == Pausing && s.contradicted() && s.chooses(r):
 		return disputed, Idle

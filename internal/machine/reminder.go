@@ -16,24 +16,25 @@ func (m *move) setReminders(wait *Record) {
 
 // endReminders gives up the reminders of a wait that is over, even one in flight.
 func (m *move) endReminders(wait *Record) {
-	if n := m.node(wait); n.Form == plan.Wait {
-		for _, reminder := range n.Children {
-			if r := m.records[reminder.On(wait.ID.Path())]; r != nil && r.active() {
-				if r.Due > m.Now {
-					m.release(r)
-				} else {
-					m.seize(r)
-				}
-				m.giveUpAction(r)
-			}
+	if !m.Plan.HasReminders || m.node(wait).Form != plan.Wait {
+		return
+	}
+	for _, reminder := range m.node(wait).Children {
+		r := m.records[reminder.On(wait.ID.Path())]
+		if r == nil || !r.active() {
+			continue
 		}
+		if r.Due > m.Now {
+			m.release(r)
+		} else {
+			m.seize(r)
+		}
+		m.giveUpAction(r)
 	}
 }
 
-// remindsOf returns the wait that r is a reminder for, or nil.
-func (s *State) remindsOf(r *Record) *Record {
-	if n := s.node(r); n.Reminds() {
-		return s.records[n.Parent.On(r.ID.Path())]
-	}
-	return nil
-}
+// isReminder spares a saga that has none the look-up.
+func (s *State) isReminder(r *Record) bool { return s.Plan.HasReminders && s.node(r).Reminds() }
+
+// remindsOf returns the wait that r is a reminder for.
+func (s *State) remindsOf(r *Record) *Record { return s.records[s.node(r).Parent.On(r.ID.Path())] }

@@ -201,7 +201,7 @@ func (m *move) dropStaleHold() {
 
 // balk makes r stuck, and reports true, if giving it up would turn an unsure saga back.
 func (m *move) balk(r *Record, code, message string) bool {
-	if !m.unsure() || m.turnedBack(m.partOf(r)) || m.node(r).Reminds() {
+	if !m.unsure() || m.turnedBack(m.partOf(r)) || m.isReminder(r) {
 		return false
 	}
 	m.stick(r, saga.CodeRestored, fmt.Sprintf("the step would fail (%s: %s), %s", code, message, mayHaveGoneOn))

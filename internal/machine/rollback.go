@@ -55,7 +55,7 @@ func (s *State) needsAnswer(r *Record) bool {
 
 // rollBackFor turns back the scope in which r has failed.
 func (m *move) rollBackFor(r *Record, code, message string) {
-	if !m.node(r).Reminds() {
+	if !m.isReminder(r) {
 		m.failScope(m.partOf(r), saga.Cause{Step: string(r.ID), Code: code, Message: message})
 	}
 }

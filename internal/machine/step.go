@@ -37,7 +37,7 @@ func (m *move) strand(r *Record, code, message string) {
 }
 
 func (m *move) stick(r *Record, code, message string) {
-	if m.node(r).Reminds() { // nobody is woken for one
+	if m.isReminder(r) { // nobody is woken for one
 		r.Error = message
 		if m.giveUpAction(r); r.Phase == Unsent && r.Attempts > 0 {
 			r.Phase = Failed

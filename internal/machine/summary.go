@@ -70,7 +70,7 @@ func (s *State) attention(r *Record) int {
 		return stuck
 	case r.Stage == Listening || r.Stage == Parenting && r.Error == "":
 		return waiting
-	case s.node(r).Reminds():
+	case s.isReminder(r):
 		return aside
 	}
 	return working

@@ -47,9 +47,9 @@ var ownRetry = saga.Policy{MaxAttempts: 20, Initial: 500 * time.Millisecond, Max
 // Plan is a saga's plan, indexed for walking.
 type Plan struct {
 	*saga.Plan
-	Input    *payload.Shape
-	Root     *Node
-	HasPivot bool
+	Input                  *payload.Shape
+	Root                   *Node
+	HasPivot, HasReminders bool
 	// Chooses means that it has rounds, or a part with an Else.
 	Chooses bool
 	byName  map[string]*Node
@@ -81,6 +81,7 @@ func (p *Plan) index(from *saga.PlanNode, parent *Node, position int) *Node {
 	}
 	p.byName[n.ID] = n
 	p.HasPivot = p.HasPivot || n.Role == Pivot
+	p.HasReminders = p.HasReminders || n.Reminds()
 	p.Chooses = p.Chooses || n.HasRounds() || n.Form == Part && len(n.Else) > 0
 	if n.wraps() {
 		for i, nodes := range [][]saga.PlanNode{from.Nodes, from.Else} {
