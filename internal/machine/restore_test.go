@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/plumbing"
+	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -23,6 +25,8 @@ type market struct {
 	*sim
 	// losing is set during the history that the restore will lose.
 	losing bool
+	// turned means that the lost history rolled something back, or took an alternative.
+	turned bool
 	// down has the steps whose service is unreachable then, or whose signal does not come.
 	down map[*instance]bool
 }
@@ -33,33 +37,118 @@ func TestNoRestoreMakesASagaBuildOnOrUndoAroundWhatItHasForgotten(t *testing.T) 
 		(&market{sim: s, down: map[*instance]bool{}}).play()
 	})
 	if *sagas >= defaultSagas {
-		for _, situation := range []string{"completed", "compensated", "stuck", "a lost undo", "a lost alternative"} {
+		for _, situation := range []string{"completed", "compensated", "stuck", "a lost undo", "a lost alternative", "a step let through"} {
 			assert.Positive(t, reached[situation], "never reached: %s", situation)
 		}
 	}
 }
 
+// restoresEach is how many backups of one history are tried.
+const restoresEach = 3
+
 func (m *market) play() {
 	for _, in := range m.steps {
-		m.down[in] = m.oneIn(5) || in.Kind == saga.KindAwait && in.round() != nil && m.oneIn(2)
-		in.do.declines = in.do.declines || in.Kind != saga.KindRetriable && m.oneIn(10)
+		m.down[in] = m.oneIn(8) || in.Kind == saga.KindAwait && in.round() != nil && m.oneIn(2)
+		in.do.declines = in.do.declines || in.Kind != saga.KindRetriable && m.oneIn(12)
 	}
-	m.work(m.IntN(2 + 2*len(m.steps)))
-	for left := 30 * m.IntN(2); left > 0 && !m.inPart(); left-- {
+	backups := m.liveAndBackUp()
+	history, end, books := m.history, m.now, map[*instance]instance{}
+	for _, in := range m.steps {
+		books[in] = *in
+	}
+	for _, i := range m.Perm(len(backups))[:min(len(backups), restoresEach)] {
+		for in, entry := range books {
+			*in = entry
+		}
+		m.now = end.Add(pick(m.dice, 0, time.Minute, 4*time.Hour, 100*time.Hour))
+		m.restoreFrom(backups[i], history)
+		if m.work(m.IntN(4)); m.oneIn(5) {
+			m.do(machine.Cancelled{Reason: "no longer wanted"})
+		}
+		for m.work(1000); m.letThrough(); {
+			m.work(1000)
+		}
+		m.checkBooks()
+	}
+}
+
+// backup is the saga's rows at one time.
+type backup struct {
+	revision int
+	jobs     map[int64]*job
+	alerts   map[machine.Alert]bool
+}
+
+// liveAndBackUp runs the history that will be lost. It backs up before each change, and
+// twice where a part is undoing its steps or waits for a signal.
+func (m *market) liveAndBackUp() (backups []backup) {
+	m.losing = true
+	for turn, cancelAt := 0, m.IntN(4*len(m.steps)); turn < 60 && !m.state.Status().Finished(); turn++ {
+		if len(backups) == 0 || len(m.history) > backups[len(backups)-1].revision {
+			b := backup{len(m.history), map[int64]*job{}, maps.Clone(m.alerts)}
+			for id, j := range m.jobs {
+				b.jobs[id] = new(*j)
+			}
+			if backups = append(backups, b); m.inPart() {
+				backups = append(backups, b)
+			}
+		}
+		if turn == cancelAt {
+			m.do(machine.Cancelled{Reason: "the restore loses this"})
+		}
 		m.work(1)
 	}
-	restore := m.backUp()
-	if m.work(m.IntN(6)); m.oneIn(3) {
-		m.do(machine.Cancelled{Reason: "the restore loses this"})
-	}
-	m.work(m.IntN(40))
-	restore()
-	m.now = m.now.Add(pick(m.dice, 0, time.Minute, 4*time.Hour, 100*time.Hour))
-	if m.work(m.IntN(4)); m.oneIn(3) {
-		m.do(machine.Cancelled{Reason: "no longer wanted"})
-	}
-	m.work(1000)
+	m.losing = false
+	return backups
+}
 
+func (m *market) restoreFrom(b backup, history []machine.Row) {
+	m.note(func() string { return fmt.Sprint("restored to revision ", b.revision) })
+	m.turned = false
+	for _, row := range history[b.revision:] {
+		for _, e := range row.Entries {
+			m.turned = m.turned || turns(e)
+			m.reachIf(e.Op == saga.OpUndo, "a lost undo")
+			m.reachIf(e.Kind == machine.EntryElse, "a lost alternative")
+		}
+	}
+	m.history, m.jobs, m.alerts = slices.Clone(history[:b.revision]), map[int64]*job{}, maps.Clone(b.alerts)
+	for id, j := range b.jobs {
+		m.jobs[id] = new(*j)
+	}
+	for _, state := range []**machine.State{&m.state, &m.peer} {
+		*state = machine.New((*state).Plan, (*state).Origin)
+		(*state).Restore.ID = 1
+		for _, row := range m.history {
+			(*state).Fold(row)
+		}
+	}
+}
+
+// turns reports whether an entry is of a rollback, or of an alternative.
+func turns(e machine.Entry) bool {
+	return e.Kind == machine.EntryRollback || e.Kind == machine.EntryPartRollback || e.Kind == machine.EntryElse || e.Kind == machine.EntryRound
+}
+
+// letThrough is an operator who has asked the services. It retries a verdict or a list, which
+// never change here, and a call that is held only for a turn which the lost history did not take.
+func (m *market) letThrough() bool {
+	m.run = m.state.Run()
+	for _, c := range m.state.Choices(m.now) {
+		cause := m.stepRun(c.Step).Cause
+		if c.Action != jobtype.Retry || c.NeedsForce || cause == nil {
+			continue
+		}
+		if strings.HasPrefix(cause.Message, "the step would decide") || !m.turned && strings.Contains(cause.Message, "may have undone") {
+			m.reach("a step let through")
+			m.do(m.resolution(jobtype.Retry, c.Step))
+			return true
+		}
+	}
+	return false
+}
+
+func (m *market) checkBooks() {
 	run := m.state.Run()
 	m.run = run
 	m.reach(string(run.Status))
@@ -113,33 +202,12 @@ func (m *market) do(event machine.Event) {
 		change, jobs := m.seal(false)
 		m.commit(change, jobs)
 		m.note(func() string { return strings.Join(describe(change, jobs, false), "; ") })
+		for _, row := range change.Rows {
+			m.check(m.losing || !slices.ContainsFunc(row.Entries, turns), "the saga turns back or chooses, unasked")
+		}
 		for _, launch := range change.Launches {
 			// A child that is started again has the same ID, and so the same keys.
 			m.settle(m.byID[string(launch.Step)], strings.HasSuffix(launch.Key, ":undo"))
-		}
-	}
-}
-
-func (m *market) backUp() (restore func()) {
-	rows, jobs, alerts := len(m.history), map[int64]*job{}, maps.Clone(m.alerts)
-	for id, j := range m.jobs {
-		jobs[id] = new(*j)
-	}
-	m.losing = true
-	m.note(func() string { return "backed up" })
-	return func() {
-		m.note(func() string { return "restored" })
-		for _, row := range m.history[rows:] {
-			m.reachIf(slices.ContainsFunc(row.Entries, func(e machine.Entry) bool { return e.Op == saga.OpUndo }), "a lost undo")
-			m.reachIf(slices.ContainsFunc(row.Entries, func(e machine.Entry) bool { return e.Kind == machine.EntryElse }), "a lost alternative")
-		}
-		m.history, m.jobs, m.alerts, m.losing = m.history[:rows], jobs, alerts, false
-		for _, state := range []**machine.State{&m.state, &m.peer} {
-			*state = machine.New((*state).Plan, (*state).Origin)
-			(*state).Restore.ID = 1
-			for _, row := range m.history {
-				(*state).Fold(row)
-			}
 		}
 	}
 }
@@ -154,7 +222,9 @@ func (m *market) work(n int) {
 		if len(m.jobs) == 0 {
 			return
 		}
-		j := slices.MinFunc(m.sortedJobs(), func(a, b *job) int { return cmp.Compare(a.Due, b.Due) })
+		jobs := m.sortedJobs()
+		m.Shuffle(len(jobs), reflect.Swapper(jobs))
+		j := slices.MinFunc(jobs, func(a, b *job) int { return cmp.Compare(max(a.Due, m.now), max(b.Due, m.now)) })
 		m.now = max(m.now.Add(time.Millisecond), j.Due)
 		j.claimed = m.now
 		if task := m.state.Task(j.ID, m.now, m.now); task != nil {
@@ -181,7 +251,7 @@ func (m *market) serve(task *machine.Task) saga.Answer {
 		return saga.Answer{Outcome: saga.OutcomeDone}
 	case task.Look != nil:
 		return m.settle(in, task.Look.Op == saga.OpUndo)
-	case task.Op == plumbing.OpAccept && m.down[in] != m.losing && m.oneIn(2):
+	case task.Op == plumbing.OpAccept && (!m.down[in] || !m.losing) && !m.oneIn(3):
 		return in.done(false)
 	case task.Op == plumbing.OpAccept:
 		in.signal = saga.Answer{} // a restore loses the signals too

@@ -128,6 +128,7 @@ func (s *sim) giveUpRound(part *instance, e machine.Entry) {
 	round := part.members[part.begun]
 	s.check(round.givenUpAt == 0, "%s is given up twice", part.id)
 	s.check(!slices.Contains([]string{saga.CodeCancelled, saga.CodeDeadline, saga.CodeLockLost}, e.Code), "%s catches %s", part.id, e.Code)
+	s.check(!s.run.CancelPending || s.restored, "%s catches a failure with a cancel pending", part.id)
 	i := slices.IndexFunc(s.run.Dropped, func(d saga.DroppedPart) bool { return d.ID == part.id })
 	s.check(i >= 0, "%s is given up and not listed", part.id)
 	failed := s.byID[s.run.Dropped[i].Cause.Step]

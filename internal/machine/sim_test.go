@@ -170,6 +170,13 @@ func (s *sim) act() {
 	case n < 92 && in.round() != nil:
 		s.flush()
 		s.contradict(in)
+	case n < 93 && in.givenUpRound() != nil && !in.givenUpRound().left:
+		s.flush()
+		s.cancel()
+		s.flush()
+	case n < 93 && in.Default && s.stepRun(in.id).State == saga.StepWaiting:
+		s.flush()
+		s.restore()
 	case n < 97:
 		s.operate()
 	case s.fault():
