@@ -73,7 +73,8 @@ func (s *sim) checkLook(t *machine.Task, in *instance) {
 		return
 	}
 	undo := t.Look.Op == saga.OpUndo
-	kid, late := in.key(undo).child, in.Deadline > 0 && s.now >= in.do.first.Add(in.Deadline)
+	// A restore may have lost an earlier attempt, from which the deadline then counts.
+	kid, late := in.key(undo).child, in.Deadline > 0 && (s.restored || s.now >= in.do.first.Add(in.Deadline))
 	s.check(kid != nil && kid.id == t.Look.ID, "%s looks at a child that it did not start", in.id)
 	s.check(t.Look.Cancel == "" || !undo && (s.unwanted(in) || late), "the child of %s is cancelled and still wanted", in.id)
 }

@@ -120,6 +120,9 @@ func (s *sim) meddle(in *instance) {
 
 // restore tells the saga of a restore that lost nothing or, if it knows of one, says so.
 func (s *sim) restore() {
+	if s.parked {
+		return // it would hear of it only with some later event
+	}
 	next := machine.Restore{}
 	if s.state.Restore.ID == 0 {
 		next.ID, s.restored = int64(s.now), true

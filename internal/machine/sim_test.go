@@ -20,7 +20,7 @@ import (
 const defaultSagas = 1500
 
 // mostFailures keeps the stories of one fault from burying the output.
-const mostFailures = 3
+const mostFailures = 10
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "seed of the simulation's first saga; 0 draws one")
