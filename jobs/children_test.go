@@ -286,3 +286,27 @@ func TestAChildHasItsParentsTraceAndItsSecretsStayOutOfTheParentsErrors(t *testi
 	require.Equal(t, given.Parent, ct.Wait(t, client, stepOf(run, "step").Child, saga.Completed).Trace)
 	require.Contains(t, run.Cause.Message, "cannot use [hidden]")
 }
+
+func TestARestoredChildPassesNoPointOfNoReturnWhileItsParentMayHaveRolledBack(t *testing.T) {
+	t.Parallel()
+	for kind, step := range map[string]func(string, func(context.Context, saga.Call[order]) (string, error)) *saga.Step[order, string]{
+		"pivot": saga.Pivot[order, string], "retriable": saga.Retriable[order, string],
+	} {
+		t.Run(kind, func(t *testing.T) {
+			t.Parallel()
+			d, pool := &diary{}, ct.Pool(t)
+			child := saga.Define("child", 1, step("charge", d.do()))
+			def := saga.Define("parent", 1, d.step("hold"), saga.Pivot("pay", asChild(child)))
+			client := ct.Start(t, pool, ct.Sagas(def))
+			id := ct.Enqueue(t, client, def.Request("r", order{}))
+			childID := childOf(t, client, id, "pay")
+			require.NoError(t, client.DeclareRestore(asAda(t), "a disk snapshot"))
+			ct.Start(t, pool, ct.Sagas(child))
+			held := ct.Wait(t, client, childID, saga.Stuck)
+			require.Equal(t, saga.CodeRestored, held.Cause.Code)
+			require.Equal(t, []string{"hold"}, d.all())
+			resolve(t, client, held, jobs.Retry, "", "")
+			ct.Wait(t, client, id, saga.Completed)
+		})
+	}
+}

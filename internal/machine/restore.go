@@ -129,7 +129,7 @@ func (s *State) mayHaveTurned(r *Record) bool {
 	case part != nil:
 		return s.mayHaveFailed(part)
 	default:
-		return n.Role == plan.Pivot && s.mayBeUndone()
+		return (n.Role == plan.Pivot || n.Role == plan.Onward && s.Depth > 0) && s.mayBeUndone()
 	}
 }
 
@@ -151,8 +151,9 @@ func (m *move) vouch(r *Record) {
 }
 
 // mayBeUndone reports whether the lost history may have undone a step that the saga counts on.
+// A child counts on its parent's, and may have been cancelled with it.
 func (s *State) mayBeUndone() bool {
-	return s.unsure() && s.head.Vouched != s.head.Restore && !s.head.PastPivot && s.head.Top != ""
+	return s.unsure() && s.head.Vouched != s.head.Restore && !s.head.PastPivot && (s.head.Top != "" || s.Depth > 0)
 }
 
 func (s *State) whyNotChoose(r *Record) string {
