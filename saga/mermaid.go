@@ -2,14 +2,15 @@ package saga
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
 )
 
-// Mermaid draws the plan as a Mermaid flowchart. The pivot is a hexagon, a wait
-// for a signal a flag, a fan-out a frame, and each undo hangs from its step by a
-// dotted line.
+// Mermaid draws the plan as a Mermaid flowchart. A pivot is a hexagon, a wait for a
+// signal a flag and a choice a diamond. Fan-outs, parts and rounds are frames. Dotted
+// lines lead to undos and reminders, and on from a part that was given up.
 func (p *Plan) Mermaid() string {
 	c := &chart{}
 	c.WriteString("flowchart TD\n")
@@ -20,9 +21,9 @@ func (p *Plan) Mermaid() string {
 	if p.Deadline > 0 {
 		title = append(title, "deadline "+brief(p.Deadline))
 	}
-	last := c.sequence(p.Nodes, []string{c.box("([%s])", nil, title...)})
+	last := c.sequence(p.Nodes, onFrom(c.box("([%s])", nil, title...)))
 	if p.Finally != nil {
-		last = []string{c.box("[%s]", last, FinallyStep, "on every ending")}
+		last = onFrom(c.box("[%s]", last, FinallyStep, "on every ending"))
 	}
 	c.box("([%s])", last, "done")
 	return c.String() + c.edges.String()
@@ -33,7 +34,18 @@ type chart struct {
 	strings.Builder
 	edges        strings.Builder
 	boxes, depth int
+	// afterPivot is set inside a part whose pivot counts only there.
+	afterPivot bool
 }
+
+// arrow leaves a box or a frame for whatever is drawn next.
+type arrow struct{ from, line string }
+
+const solid, dotted = "-->", "-.->"
+
+func onFrom(id string) []arrow { return []arrow{{id, solid}} }
+
+func labelled(id, line, text string) []arrow { return []arrow{{id, line + "|" + label(text) + "|"}} }
 
 func (c *chart) line(format string, args ...any) {
 	fmt.Fprintf(c, "%s%s\n", strings.Repeat("    ", c.depth+1), fmt.Sprintf(format, args...))
@@ -44,54 +56,102 @@ func (c *chart) id() string {
 	return fmt.Sprintf("n%d", c.boxes)
 }
 
-// box draws lines of text in an outline, with an arrow from each of after.
-func (c *chart) box(outline string, after []string, lines ...string) string {
+func (c *chart) point(arrows []arrow, to string) {
+	for _, a := range arrows {
+		fmt.Fprintf(&c.edges, "    %s %s %s\n", a.from, a.line, to)
+	}
+}
+
+// box draws lines of text in an outline, and points after at it.
+func (c *chart) box(outline string, after []arrow, lines ...string) string {
 	id := c.id()
 	c.line("%s"+outline, id, label(lines...))
-	for _, from := range after {
-		fmt.Fprintf(&c.edges, "    %s --> %s\n", from, id)
-	}
+	c.point(after, id)
 	return id
 }
 
-// sequence draws nodes following the boxes in after, and returns its last boxes.
-func (c *chart) sequence(nodes []PlanNode, after []string) []string {
+// frame draws nodes in sequence under a title.
+func (c *chart) frame(title string, nodes []PlanNode, after []arrow) (id string, ends []arrow) {
+	id = c.id()
+	c.line("subgraph %s [%s]", id, label(title))
+	c.depth++
+	ends = c.sequence(nodes, after)
+	c.depth--
+	c.line("end")
+	return id, ends
+}
+
+// sequence draws nodes at the end of after, and returns the arrows that leave them.
+func (c *chart) sequence(nodes []PlanNode, after []arrow) []arrow {
 	for _, node := range nodes {
 		after = c.node(node, after)
 	}
 	return after
 }
 
-func (c *chart) node(node PlanNode, after []string) []string {
+func (c *chart) node(node PlanNode, after []arrow) (ends []arrow) {
 	switch node.Kind {
 	case KindSequence:
 		return c.sequence(node.Nodes, after)
 	case KindParallel:
 		if len(after) > 1 {
-			after = []string{c.box("((%s))", after, "join")}
+			after = onFrom(c.box("((%s))", after, "join"))
 		}
-		var ends []string
 		for _, branch := range node.Nodes {
 			ends = append(ends, c.node(branch, after)...)
 		}
 		return ends
 	case KindForEach:
-		c.line("subgraph %s [%s]", c.id(), label(fmt.Sprintf("%s: each item, %d at a time", node.Name, node.Concurrency)))
-		c.depth++
-		after = c.sequence(node.Nodes, after)
-		c.depth--
-		c.line("end")
-		return after
+		_, ends = c.frame(fmt.Sprintf("%s: each item, %d at a time", node.Name, node.Concurrency), node.Nodes, after)
+		return ends
+	case KindTry:
+		return c.part(node, after)
+	case KindIf:
+		id := c.box("{%s}", after, node.Name)
+		return slices.Concat(c.sequence(node.Nodes, labelled(id, solid, "yes")), c.sequence(node.Else, labelled(id, solid, "no")))
+	case KindRepeat:
+		rounds, ends := c.frame(fmt.Sprintf("%s: rounds, up to %d", node.Name, node.Limit), node.Nodes, after)
+		id := c.box("{%s}", ends, "another round")
+		c.point(labelled(id, solid, "yes"), rounds)
+		return labelled(id, solid, "no")
 	default:
-		return []string{c.step(node, after)}
+		return onFrom(c.step(node, after))
 	}
 }
 
-func (c *chart) step(node PlanNode, after []string) string {
+func (c *chart) part(node PlanNode, after []arrow) []arrow {
+	title := "try " + node.Name
+	for i, wait := range node.Again {
+		if i == 0 {
+			title += ", again after " + brief(wait)
+		} else {
+			title += ", " + brief(wait)
+		}
+	}
+	if node.OrFail {
+		title += ", or fail"
+	}
+	outer := c.afterPivot
+	c.afterPivot = outer || node.AfterPivot
+	id, ends := c.frame(title, node.Nodes, after)
+	if c.afterPivot = outer; node.OrFail {
+		return ends
+	}
+	return slices.Concat(ends, c.sequence(node.Else, labelled(id, dotted, "given up")))
+}
+
+func (c *chart) step(node PlanNode, after []arrow) string {
 	outline, lines := "[%s]", []string{node.Name}
+	add := func(has bool, line string) {
+		if has {
+			lines = append(lines, line)
+		}
+	}
 	switch node.Kind {
 	case KindPivot:
-		outline, lines = "{{%s}}", append(lines, "pivot: point of no return")
+		outline = "{{%s}}"
+		add(!c.afterPivot, "pivot: point of no return")
+		add(c.afterPivot, "pivot of its part")
 	case KindAwait:
 		outline, lines = ">%s]", append(lines, "waits up to "+brief(node.Within)+" for a signal")
 	case KindRetriable:
@@ -100,15 +160,17 @@ func (c *chart) step(node PlanNode, after []string) string {
 		lines = append(lines, "no undo")
 	default:
 	}
-	if node.When {
-		lines = append(lines, "if its condition holds")
-	}
-	if node.Delay > 0 {
-		lines = append(lines, "after "+brief(node.Delay))
-	}
+	add(node.Default, "then takes its default")
+	add(node.ReadOnly, "only reads")
+	add(node.When, "if its condition holds")
+	add(node.Delay > 0, "after "+brief(node.Delay))
+	add(node.NotBefore, "not before its time")
 	id := c.box(outline, after, lines...)
 	if node.Kind == KindCompensatable {
-		fmt.Fprintf(&c.edges, "    %s -.-> %s\n", id, c.box("(%s)", nil, "undo "+node.Name))
+		c.box("(%s)", []arrow{{id, dotted}}, "undo "+node.Name)
+	}
+	for _, reminder := range node.Nodes {
+		c.step(reminder, labelled(id, dotted, "still waiting after "+brief(reminder.After)))
 	}
 	return id
 }
