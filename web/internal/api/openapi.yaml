@@ -495,7 +495,7 @@ components:
       additionalProperties: false
       required: [name, payload]
       properties:
-        name: {type: string}
+        name: {type: string, description: "The wait's step ID. In a fan-out or a round that has its index, as in approve.1"}
         payload: {$ref: "#/components/schemas/JSON"}
     BreakLock:
       type: object
@@ -593,7 +593,10 @@ components:
         outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/JSON"}, description: "By step ID"}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         owed: {type: array, items: {type: string}}
-        undecided: {type: array, items: {type: string}, description: "Steps that are owed only if a condition holds, which has not been asked. Check it before doing one by hand"}
+        undecided: {type: array, items: {type: string}, description: "Steps that are owed only if a condition holds, a part is given up or another round is asked for. Check that before doing one by hand"}
+        dropped: {type: array, items: {$ref: "#/components/schemas/DroppedPart"}, description: "The parts that were given up, or whose latest round was"}
+        parent: {type: string, description: "For a child, the key of the call that started it. That begins with its parent's ID"}
+        created: {type: boolean, description: "In the answer to an enqueue, that this request made the saga"}
         rolling_back: {type: boolean}
         past_pivot: {type: boolean}
         cancel_pending: {type: boolean}
@@ -604,13 +607,20 @@ components:
         start_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
         ended_at: {type: string, format: date-time}
+    DroppedPart:
+      type: object
+      required: [id, cause]
+      properties:
+        id: {type: string, description: "As a step's"}
+        cause: {$ref: "#/components/schemas/Cause"}
+        earlier_round: {type: boolean, description: "It lies in a round that another has followed"}
     Step:
       type: object
       required: [id, name, state, key, attempts]
       properties:
-        id: {type: string}
+        id: {type: string, description: "Its name, then an index from 0 for each fan-out and round around it, as in ticket.3"}
         name: {type: string}
-        state: {type: string, enum: [running, waiting, stuck, done, failed, skipped, unsent, unknown, undoing, undone]}
+        state: {type: string, enum: [running, waiting, stuck, done, failed, skipped, unsent, unknown, undoing, undone, dropped, stopped], description: "A part that was given up is dropped, and a group that was cut short is stopped. An If is done if its condition held, and skipped if not"}
         undo: {type: boolean}
         key: {type: string}
         attempts: {type: integer, format: int64}
@@ -620,6 +630,11 @@ components:
         last_error: {type: string}
         cause: {$ref: "#/components/schemas/Cause"}
         items: {type: integer, format: int64}
+        rounds: {type: integer, format: int64, description: "How many a Repeat, or a Try with Again, has begun"}
+        earlier_round: {type: boolean, description: "It lies in a round that another has followed"}
+        undone_by_part: {type: boolean, description: "A part undid it, and not the saga's rollback"}
+        child: {type: string, description: "The ID of the saga that its action started"}
+        undo_child: {type: string, description: "The ID of the saga that its undo started"}
     Summary:
       type: object
       required: [id, name, version, ref, status, revision, created_at, since]
@@ -658,11 +673,11 @@ components:
       properties:
         revision: {type: integer, format: int64}
         at: {type: string, format: date-time}
-        kind: {type: string}
+        kind: {type: string, description: "One of call, late_answer, settled, contradicted, lost, held, waiting_for_code, cancel, rollback, part_rollback, round, else, dropped, child, stuck, overdue, resolved, lock_lost, restored and ended. For child, code is its name and message its ID"}
         step: {type: string}
-        op: {type: string}
+        op: {type: string, description: "What was asked, such as do, undo, undo_by_key, probe, when, items, accept, not_before or child"}
         outcome: {type: string}
-        attempt: {type: integer, format: int64}
+        attempt: {type: integer, format: int64, description: "For the kind round, how many rounds the part has begun"}
         started_at: {type: string, format: date-time}
         next_at: {type: string, format: date-time}
         code: {type: string}
@@ -688,6 +703,7 @@ components:
         in_doubt: {type: array, items: {type: string}}
         owed: {type: array, items: {type: string}}
         undecided: {type: array, items: {type: string}, description: "About steps that may never be owed"}
+        path: {type: array, items: {type: string}, description: "The way that it took: its parent, parts given up, rounds, branches, defaults and children"}
     Note:
       type: object
       required: [at, actor, text]
@@ -710,9 +726,11 @@ components:
       type: object
       required: [kind]
       properties:
-        kind: {type: string, enum: [compensatable, no_undo, pivot, retriable, await, sequence, parallel, for_each]}
+        kind: {type: string, enum: [compensatable, no_undo, pivot, retriable, await, sequence, parallel, for_each, try, if, repeat]}
         name: {type: string}
-        nodes: {type: array, items: {$ref: "#/components/schemas/PlanNode"}}
+        id: {type: string, description: "Stands for the name of a group that has none"}
+        nodes: {type: array, items: {$ref: "#/components/schemas/PlanNode"}, description: "A group's members, or a wait's reminders"}
+        else: {type: array, items: {$ref: "#/components/schemas/PlanNode"}, description: "The other path of a try or an if"}
         output: {$ref: "#/components/schemas/Shape"}
         timeout: {type: integer, format: int64, description: Nanoseconds}
         deadline: {type: integer, format: int64, description: Nanoseconds}
@@ -726,6 +744,14 @@ components:
         when: {type: boolean}
         service: {type: string}
         concurrency: {type: integer, format: int64}
+        not_before: {type: boolean}
+        read_only: {type: boolean}
+        default: {type: boolean, description: "The wait takes a default if no signal comes"}
+        after: {type: integer, format: int64, description: "A reminder's nanoseconds from the start of its wait"}
+        again: {type: array, items: {type: integer, format: int64}, description: "A try's nanoseconds before each further round"}
+        limit: {type: integer, format: int64, description: "The most rounds of a repeat"}
+        or_fail: {type: boolean}
+        after_pivot: {type: boolean, description: "The try is a small saga of its own, whose pivot counts only there"}
     Policy:
       type: object
       required: [max_attempts, initial, max]

@@ -143,6 +143,7 @@ type Settlement struct {
 
 // Signal defines model for Signal.
 type Signal struct {
+	// Name The wait's step ID. In a fan-out or a round that has its index, as in approve.1
 	Name string `json:"name"`
 
 	// Payload Any JSON value
