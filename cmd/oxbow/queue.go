@@ -115,6 +115,7 @@ func (a *app) alerts() *cobra.Command {
 	acknowledge := a.command("acknowledge NUMBER", "Close an alert about a contradicted answer or a restore", withNumber(func(ctx context.Context, id int64) error {
 		return a.done(a.client.AcknowledgeAlert(ctx, id, reason), "Alert %d is acknowledged.", id)
 	}))
+	acknowledge.Long = acknowledge.Short + ".\nA round or an Else that waits for a contradiction to be acknowledged then starts."
 	acknowledge.Aliases = []string{"ack"}
 	cmd.AddCommand(withReason(acknowledge, &reason))
 	return cmd

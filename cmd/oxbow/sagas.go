@@ -47,7 +47,8 @@ func (a *app) show() *cobra.Command {
 		Account console.Account `json:"account"`
 		jobs.Remarks
 	}
-	return completeArgs(a.sagaCommand("show SAGA", "Show a saga's steps and history, and what can be done about it", func(ctx context.Context, args []string) error {
+	var all bool
+	cmd := a.sagaCommand("show SAGA", "Show a saga's steps and history, and what can be done about it", func(ctx context.Context, args []string) error {
 		story, err := a.client.Story(ctx, args[0])
 		if err != nil {
 			return err
@@ -56,9 +57,17 @@ func (a *app) show() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		emit(a, told{story, console.Explain(story), remarks}, func(p *term.Printer, t told) { view.Story(p, t.Story, t.Account, t.Remarks) })
+		family, err := console.FamilyOf(ctx, a.client, story.Run)
+		if err != nil {
+			return err
+		}
+		emit(a, told{story, console.Explain(story), remarks}, func(p *term.Printer, t told) {
+			view.Story{Story: t.Story, Account: t.Account, Remarks: t.Remarks, Family: family, All: all}.Print(p)
+		})
 		return nil
-	}), a.stuckSagas)
+	})
+	cmd.Flags().BoolVar(&all, "all", false, "print every step, event and action of a large saga, as --json does")
+	return completeArgs(cmd, a.stuckSagas)
 }
 
 func (a *app) wait() *cobra.Command {
@@ -111,8 +120,11 @@ func (a *app) signal() *cobra.Command {
 		}
 		return a.done(a.client.Signal(ctx, args[0], args[1], payload), "The signal %s is stored.", args[1])
 	})
-	cmd.Long = cmd.Short + ". PAYLOAD is " + payloadForms + "."
-	cmd.Example = `  oxbow signal trip-to-approve approve '{"approved": true}'`
+	cmd.Long = cmd.Short + ". PAYLOAD is " + payloadForms + `.
+
+In a fan-out or a round, SIGNAL has the item's or the round's index, from 0.`
+	cmd.Example = `  oxbow signal trip-to-approve approve '{"approved": true}'
+  oxbow signal draft-7 review.2 '{"approved": false}'`
 	a.payloadLimitFlag(cmd)
 	return cmd
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,47 +21,26 @@ type Account struct {
 	Owed     []string `json:"owed"`
 	// Undecided is about steps that may never be owed.
 	Undecided []string `json:"undecided,omitempty"`
+	// Path is the way that it took: its parent, parts given up, rounds, branches, defaults and children.
+	Path []string `json:"path,omitempty"`
 }
 
 // namesShown keeps the account of a large fan-out readable.
 const namesShown = 8
 
-var causes = map[string]string{
-	saga.CodeRefused:       "the service refused",
-	saga.CodeCancelled:     "it was cancelled",
-	saga.CodeDeadline:      "the saga's deadline passed",
-	saga.CodeLockLost:      "it lost a lock",
-	saga.CodeOutOfAttempts: "every attempt has been used",
-	saga.CodeOutOfTime:     "the step's deadline passed",
-	saga.CodeInDoubt:       "no attempt got a clear answer",
-	saga.CodeKeyExpired:    "the service may have forgotten the call's key",
-	saga.CodeUndoRefused:   "the service refused the undo",
-	saga.CodeExpired:       "no signal came in time",
-	saga.CodeRejected:      "the signal was rejected",
-	saga.CodeMarkedNotDone: "an operator marked the step not done",
-	saga.CodeAbandoned:     "an operator gave it up",
-	saga.CodeRestored:      "the database was restored and may have lost part of the story",
-	saga.CodeEmptyOutput:   "the service reported it done, without saying what it did",
-	saga.CodeBroken:        "a value could not be stored or read",
-}
-
-// Why puts a cause's code into words that can follow "because".
-func Why(code string) string {
-	if words, known := causes[code]; known {
-		return words
-	}
-	return fmt.Sprintf("the service refused (%s)", code)
-}
-
 // StepTitle spells a step's ID for people.
 func StepTitle(id string) string { return plan.StepTitle(id) }
 
 // Explain says what is known of a saga, what is in doubt and what is still owed.
-func Explain(story *jobs.Story) Account {
-	return Account{Headline: headline(story.Run), Known: known(story.Run), InDoubt: inDoubt(story), Owed: owed(story.Run), Undecided: undecided(story.Run)}
+func Explain(story *jobs.Story) Account { return OutlineOf(story).Account("") }
+
+// Account is [Explain], with the doubt about the step first, if there is one, before the others.
+func (o *Outline) Account(first string) Account {
+	return Account{Headline: o.headline(), Known: o.known(), InDoubt: o.inDoubt(first), Owed: o.owed(), Undecided: o.undecided(), Path: o.path()}
 }
 
-func headline(run *saga.Run) string {
+func (o *Outline) headline() string {
+	run := o.story.Run
 	text := map[saga.Status]string{
 		saga.Running: "Running", saga.Compensating: "Rolling back", saga.Stuck: "Stuck",
 		saga.Completed: "Completed", saga.Compensated: "Rolled back", saga.Abandoned: "Abandoned",
@@ -68,6 +48,8 @@ func headline(run *saga.Run) string {
 	if cause := run.Cause; cause != nil {
 		if run.Status == saga.Stuck && run.RollingBack {
 			text += " while rolling back,"
+		} else if part := o.GivenUpWith(cause.Step); run.Status == saga.Stuck && part != "" {
+			text += " while undoing the part " + part + ","
 		}
 		switch {
 		case cause.Step == "" || strings.HasPrefix(cause.Step, "$"):
@@ -76,7 +58,12 @@ func headline(run *saga.Run) string {
 		default:
 			text += " from " + cause.Step
 		}
-		text += " because " + Why(cause.Code)
+		text += " because " + o.why(*cause)
+	}
+	if n := len(run.Dropped); run.Status == saga.Completed && n == 1 {
+		text += ", with the part " + run.Dropped[0].ID + " given up"
+	} else if run.Status == saga.Completed && n > 1 {
+		text += fmt.Sprintf(", with %d parts given up", n)
 	}
 	if run.Overdue && !run.Status.Finished() {
 		text += ", and overdue"
@@ -84,35 +71,40 @@ func headline(run *saga.Run) string {
 	return text + "."
 }
 
-func known(run *saga.Run) []string {
-	const done, undone, noEffect, undoFailing = "Took effect: ", "Undone: ", "Had no effect: ", "The undo has had no effect so far: "
-	steps := map[string][]string{}
+func (o *Outline) known() []string {
+	const (
+		done        = "Took effect: %s."
+		read        = "Only read: %s."
+		undone      = "Undone: %s."
+		noEffect    = "Had no effect: %s."
+		undoFailing = "The undo has had no effect so far: %s."
+	)
+	run, steps := o.story.Run, sorter{}
 	for _, step := range run.Steps {
 		settled := step.State == saga.StepStuck && !step.InDoubt && step.Attempts > 0 && step.Cause.Code != saga.CodeBroken
 		// A step that is undone by key may never have taken effect, and has no output.
 		if step.Undo && step.State != saga.StepUndone && run.Outputs[step.ID] != nil {
-			steps[done] = append(steps[done], step.ID)
+			steps.add(done, step.ID)
 		}
 		switch {
-		case strings.HasPrefix(step.ID, "$") || step.Items > 0:
+		case strings.HasPrefix(step.ID, "$") || o.IsGroup(step.ID):
+		case step.State == saga.StepDone && o.node(step.ID).ReadOnly:
+			steps.add(read, step.ID)
 		case step.State == saga.StepDone:
-			steps[done] = append(steps[done], step.ID)
+			steps.add(done, step.ID)
 		case step.State == saga.StepUndone:
-			steps[undone] = append(steps[undone], step.ID)
+			steps.add(undone, step.ID)
 		case settled && step.Undo:
-			steps[undoFailing] = append(steps[undoFailing], step.ID)
+			steps.add(undoFailing, step.ID)
 		case settled || step.State == saga.StepFailed:
-			steps[noEffect] = append(steps[noEffect], step.ID)
+			steps.add(noEffect, step.ID)
 		}
 	}
-	facts := []string{}
-	for _, fact := range []string{done, undone, noEffect, undoFailing} {
-		if len(steps[fact]) > 0 {
-			facts = append(facts, fact+listed(steps[fact])+".")
-		}
-	}
+	facts := steps.tell(done, read, undone, noEffect, undoFailing)
 	switch {
 	case run.Status.Finished():
+	case run.PastPivot && slices.ContainsFunc(slices.Collect(o.plan.Steps()), func(n *plan.Node) bool { return n.AfterPivot }):
+		facts = append(facts, "The saga is past its point of no return, so it will not roll back. A part after that point may still undo its own steps.")
 	case run.PastPivot:
 		facts = append(facts, "The saga is past its point of no return, so nothing will be undone.")
 	case run.RollingBack:
@@ -127,23 +119,30 @@ func known(run *saga.Run) []string {
 	return facts
 }
 
-func inDoubt(story *jobs.Story) []string {
-	doubts := []string{}
+func (o *Outline) inDoubt(first string) []string {
+	story, doubts := o.story, []string{}
 	if story.Damaged {
 		doubts = append(doubts, "Part of the saga's stored history cannot be read, so anything said here may be wrong. Restore it from a backup before you decide.")
 	}
 	if story.Run.Restored {
 		doubts = append(doubts, "The database was restored while this saga was unfinished, so it may have done more than is shown. Ask the services about its later steps before you roll it back or settle it by hand.")
 	}
-	var rest []string
+	var open []saga.StepRun
 	for _, step := range story.Run.Steps {
-		open := step.InDoubt && (step.State == saga.StepStuck || step.State == saga.StepRunning || step.State == saga.StepUndoing)
 		switch {
-		case !open && step.State != saga.StepUnknown:
-		case len(doubts) >= namesShown:
-			rest = append(rest, step.ID)
+		case step.State != saga.StepUnknown && (!step.InDoubt || !underWay(step) || step.State == saga.StepWaiting):
+		case step.ID == first:
+			open = slices.Insert(open, 0, step)
 		default:
-			doubts = append(doubts, doubt(story, step))
+			open = append(open, step)
+		}
+	}
+	var rest []string
+	for _, step := range open {
+		if len(doubts) < namesShown {
+			doubts = append(doubts, o.doubt(step))
+		} else {
+			rest = append(rest, step.ID)
 		}
 	}
 	if len(rest) > 0 {
@@ -152,60 +151,24 @@ func inDoubt(story *jobs.Story) []string {
 	return doubts
 }
 
-func doubt(story *jobs.Story, step saga.StepRun) string {
-	call := step.ID
-	if step.Undo {
-		call = "The undo of " + call
+func (o *Outline) doubt(step saga.StepRun) string {
+	text := callOf(step) + " may or may not have taken effect."
+	if child := ChildOf(step); child != "" {
+		return text + " No service knows its key: see what its child, the saga " + child + ", has done and still owes."
 	}
-	text := call + " may or may not have taken effect."
+	if o.node(step.ID).Reminds() {
+		return text + " It is only a reminder, and holds nothing up."
+	}
 	if !step.FirstSent.IsZero() {
 		text += " It was first sent on " + step.FirstSent.UTC().Format(time.DateTime) + " UTC."
 	}
 	text += " Ask the service about the key " + step.Key + ", or " + address.UUID(step.Key) + " if it was sent as a UUID."
-	for _, choice := range story.Choices {
+	for _, choice := range o.story.Choices {
 		if choice.Step == step.ID && choice.NeedsForce {
 			text += " The service may take that key for a new one, so sending the call again could repeat its effect."
 		}
 	}
 	return text
-}
-
-func owed(run *saga.Run) []string {
-	var calls, undos []string
-	finally := false
-	for _, call := range run.Owed {
-		switch step, undo := strings.CutSuffix(call, ":undo"); {
-		case call == saga.FinallyStep:
-			finally = true
-		case undo:
-			undos = append(undos, step)
-		default:
-			calls = append(calls, step)
-		}
-	}
-	debts := []string{}
-	if len(calls) > 0 && run.PastPivot {
-		debts = append(debts, "Still to be done: "+listed(calls)+".")
-	} else if len(calls) > 0 {
-		debts = append(debts, "A definite answer about "+listed(calls)+".")
-	}
-	if len(undos) > 0 && (run.RollingBack || run.Status.Finished() && len(calls) == 0) {
-		debts = append(debts, "Still to be undone, in this order: "+listed(undos)+".")
-	} else if len(undos) > 0 {
-		debts = append(debts, "To be undone unless the saga goes forward: "+listed(undos)+".")
-	}
-	if finally {
-		debts = append(debts, "The saga's Finally step.")
-	}
-	return debts
-}
-
-func undecided(run *saga.Run) []string {
-	if len(run.Undecided) == 0 {
-		return nil
-	}
-	return []string{"Owed only if a condition holds, which has not been asked: " + listed(run.Undecided) +
-		". Do none of these by hand until you have checked its When for this saga: it may be one that must not run."}
 }
 
 func listed(names []string) string {

@@ -36,7 +36,7 @@ func acknowledgeForm(alert jobs.Alert, about string) ui.Form {
 	return ui.Form{
 		Do: "acknowledge", Hidden: map[string]string{"alert": strconv.FormatInt(alert.ID, 10), "saga": alert.SagaID, "step": alert.Step},
 		Label: "Acknowledge", Confirm: "Close the alert about " + about, About: about,
-		Effect: "Closes the alert and changes nothing else. First put right at the service what the late answer reported.",
+		Effect: "Closes the alert. A round or an Else that waits for this then starts, and nothing else changes. First put right at the service what the late answer reported.",
 	}
 }
 

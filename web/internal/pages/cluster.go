@@ -2,6 +2,7 @@ package pages
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/a-h/templ"
@@ -9,6 +10,7 @@ import (
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/console"
+	"github.com/oxbow/oxbow/web/internal/diagram"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 
@@ -75,8 +77,21 @@ func safeguards(node *saga.PlanNode) (words []string) {
 	add(node.Probe, "has a probe")
 	add(node.UndoByKey, "can be undone by key")
 	add(node.Deadline > 0, "deadline "+ui.Span(node.Deadline))
-	add(node.KeyTTL > 0 && node.Kind != saga.KindAwait && node.Kind != saga.KindForEach, "key lasts "+ui.Span(node.KeyTTL))
+	add(node.KeyTTL > 0 && isCall(node) && !node.ReadOnly, "key lasts "+ui.Span(node.KeyTTL))
 	add(node.Within > 0, "waits up to "+ui.Span(node.Within))
 	add(node.Concurrency > 0, ui.Number(node.Concurrency)+" at a time")
+	add(node.Default, "has a default")
+	add(node.After > 0, "reminds after "+ui.Span(node.After))
+	add(node.NotBefore, "waits for its time")
+	add(node.ReadOnly, "only reads")
+	add(len(node.Again) > 0, "again after "+diagram.Waits(node.Again))
+	add(node.Limit > 0, "up to "+ui.Count(node.Limit, "round"))
+	add(len(node.Else) > 0, "has an Else")
+	add(node.OrFail, "its failure passes outward")
+	add(node.AfterPivot, "a small saga of its own, after the pivot")
 	return words
+}
+
+func isCall(node *saga.PlanNode) bool {
+	return slices.Contains([]saga.Kind{saga.KindCompensatable, saga.KindNoUndo, saga.KindPivot, saga.KindRetriable}, node.Kind)
 }

@@ -493,7 +493,7 @@ func planPage(plan *saga.Plan) templ.Component {
 				}
 				ctx = templ.InitializeContext(ctx)
 				for node := range plan.Steps() {
-					calls := node.Kind != saga.KindAwait && node.Kind != saga.KindForEach
+					calls := isCall(node)
 					templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<tr><td><a href=\"")
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err

@@ -19,11 +19,13 @@ type decision struct {
 	Choices []jobs.Choice
 	// Awaits is set if the step takes a signal.
 	Awaits bool
+	// outline is the whole saga's.
+	outline *console.Outline
 }
 
 // decisionsOf starts with the step in the saga's cause, and then the other stuck
 // ones. A saga that is parked as a whole has choices under a step of no plan.
-func decisionsOf(story *jobs.Story) []decision {
+func decisionsOf(story *jobs.Story, outline *console.Outline) []decision {
 	choices := map[string][]jobs.Choice{}
 	for _, choice := range story.Choices {
 		choices[choice.Step] = append(choices[choice.Step], choice)
@@ -31,7 +33,7 @@ func decisionsOf(story *jobs.Story) []decision {
 	var stuck, others []decision
 	if len(story.Choices) > 0 {
 		if id := story.Choices[0].Step; id != saga.LocksStep && strings.HasPrefix(id, "$") {
-			stuck = append(stuck, decision{Step: saga.StepRun{State: saga.StepStuck, Cause: story.Run.Cause}, Choices: choices[id]})
+			stuck = append(stuck, decision{Step: saga.StepRun{State: saga.StepStuck, Cause: story.Run.Cause}, Choices: choices[id], outline: outline})
 		}
 	}
 	awaits := map[string]bool{}
@@ -39,7 +41,7 @@ func decisionsOf(story *jobs.Story) []decision {
 		awaits[node.Name] = node.Kind == saga.KindAwait
 	}
 	for _, step := range story.Run.Steps {
-		d := decision{Step: step, Choices: choices[step.ID], Awaits: step.State == saga.StepWaiting && awaits[step.Name]}
+		d := decision{Step: step, Choices: choices[step.ID], Awaits: step.State == saga.StepWaiting && awaits[step.Name], outline: outline}
 		switch {
 		case len(d.Choices) == 0 && !d.Awaits:
 		case step.State != saga.StepStuck:
@@ -55,16 +57,11 @@ func decisionsOf(story *jobs.Story) []decision {
 
 // accountOf starts the doubts with the step being decided, so that the key
 // that the operator looks up is the one that the buttons act on.
-func accountOf(story *jobs.Story, deciding *decision) console.Account {
-	if deciding == nil || deciding.Step.ID == "" {
-		return console.Explain(story)
+func accountOf(outline *console.Outline, deciding *decision) console.Account {
+	if deciding == nil {
+		return outline.Account("")
 	}
-	reordered, run := *story, *story.Run
-	run.Steps = slices.Insert(keeping(run.Steps, func(step saga.StepRun) bool { return step.ID != deciding.Step.ID }), 0, deciding.Step)
-	reordered.Run = &run
-	account := console.Explain(story)
-	account.InDoubt = console.Explain(&reordered).InDoubt
-	return account
+	return outline.Account(deciding.Step.ID)
 }
 
 // pick returns the first decision that matches, or else the first of all.
@@ -82,13 +79,15 @@ func refusedStep(refusal *ui.Refusal, sagaID string) func(stepID string) bool {
 	}
 }
 
-// sent reports whether a service may know the step's key.
-func sent(step saga.StepRun) bool { return step.Attempts > 0 || !step.FirstSent.IsZero() }
+// sent reports whether a service may know the step's key. A child has keys of its own.
+func sent(step saga.StepRun) bool {
+	return (step.Attempts > 0 || !step.FirstSent.IsZero()) && console.ChildOf(step) == ""
+}
 
-func choiceForm(run *saga.Run, choice jobs.Choice) ui.Form {
+func choiceForm(run *saga.Run, choice jobs.Choice, basis string) ui.Form {
 	words := machine.WordsFor(run, choice)
 	f := ui.Form{
-		Do: "resolve", Label: words.Label, Effect: choice.Effect, About: subjectOf(run, choice.Step), Basis: basisOf(run, choice.Step),
+		Do: "resolve", Label: words.Label, Effect: choice.Effect, About: subjectOf(run, choice.Step), Basis: basis,
 		Hidden: map[string]string{
 			"saga": run.ID, "decision": string(choice.Action), "step": choice.Step, "revision": strconv.FormatInt(run.Revision, 10),
 		},
@@ -121,16 +120,14 @@ func wholeTitle(story *jobs.Story) string {
 	return ui.Capital(strings.Join(labels, " or ")) + " the whole saga"
 }
 
-// basisOf sums up the saga's direction and one step, so that an open form can be
-// told of a change to those and not of other branches' progress. It refuses nothing.
-func basisOf(run *saga.Run, stepID string) string {
-	basis := fmt.Sprint(run.RollingBack, run.PastPivot, run.CancelPending, run.Restored)
-	for _, step := range run.Steps {
-		if step.ID == stepID {
-			basis += fmt.Sprint(" ", step.State, " ", step.Attempts, step.InDoubt)
-		}
-	}
-	return basis
+// basisOf sums up one step and the direction of its saga and its part, so that an open
+// form can be told of a change to those and not of other branches' progress. It refuses nothing.
+func basisOf(run *saga.Run, step saga.StepRun, givenUp string) string {
+	return fmt.Sprint(run.RollingBack, run.PastPivot, run.CancelPending, run.Restored, " ", step.State, " ", step.Attempts, step.InDoubt, " ", givenUp)
+}
+
+func (d decision) basis(run *saga.Run) string {
+	return basisOf(run, d.Step, d.outline.GivenUpWith(d.Step.ID))
 }
 
 // refusedWhole reports whether a refused form was about the whole saga.
@@ -193,11 +190,12 @@ func (r *request) shape(stepID string) (*saga.Shape, error) {
 	return outputShape(plan, stepID), nil
 }
 
-func signalForm(run *saga.Run, step saga.StepRun) ui.Form {
+func signalForm(run *saga.Run, d decision) ui.Form {
+	step := d.Step
 	return ui.Form{
 		Do: "signal", Hidden: map[string]string{"saga": run.ID, "step": step.ID}, NoReason: true,
 		Label: "Send the signal", Confirm: "Send " + step.ID + " to " + subjectOf(run, ""),
-		About: subjectOf(run, step.ID), Basis: basisOf(run, step.ID),
+		About: subjectOf(run, step.ID), Basis: d.basis(run),
 		Effect: "Gives the saga the answer that it is waiting for, under your name. The first answer stands.",
 	}
 }

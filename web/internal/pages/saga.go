@@ -10,11 +10,12 @@ import (
 
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/diagram"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 
-// These bound a saga's page, however many items it has.
+// These bound a saga's page, however many items and rounds it has.
 const (
 	stepsPerPage        = 25
 	eventsPerPage       = 30
@@ -27,7 +28,9 @@ const (
 // sagaView is one saga, masked, and the part of it that the address picks.
 type sagaView struct {
 	*jobs.Story
-	// Step is a step's name or ID, and State a step's state. Either may be empty.
+	Outline *console.Outline
+	Family  console.Family
+	// Step is the name or ID of a step or a group, and State a step's state. Either may be empty.
 	Step, State string
 	Tallies     []diagram.Tally
 	Steps       window[saga.StepRun]
@@ -61,19 +64,18 @@ func showSaga(r *request) (templ.Component, error) {
 		return nil, err
 	}
 	r.view.Now = story.Now
-	v := &sagaView{Story: story, Step: r.param("step"), State: strings.ToLower(r.param("state"))}
+	v := &sagaView{Story: story, Outline: console.OutlineOf(story), Step: r.param("step"), State: strings.ToLower(r.param("state"))}
 	steps := keeping(story.Run.Steps, func(step saga.StepRun) bool { return v.picks(step.ID) })
 	v.Tallies = diagram.Tallies(steps)
-	v.Decisions = decisionsOf(story)
+	v.Decisions = decisionsOf(story, v.Outline)
 	v.Deciding = pick(v.Decisions, v.picks)
 	if refused := refusedStep(r.view.Refused, story.Run.ID); slices.ContainsFunc(v.Decisions, func(d decision) bool { return refused(d.Step.ID) }) {
 		v.Deciding = pick(v.Decisions, refused)
 	}
 
-	steps = keeping(steps, func(step saga.StepRun) bool { return v.State == "" || diagram.StateOf(step) == v.State })
+	steps = keeping(steps, func(step saga.StepRun) bool { return v.State == "" || console.StateOf(step) == v.State })
 	if len(steps) > stepsPerPage {
-		urgency := func(step saga.StepRun) int { return slices.Index(diagram.Urgency, diagram.StateOf(step)) }
-		slices.SortStableFunc(steps, func(a, b saga.StepRun) int { return urgency(a) - urgency(b) })
+		console.ByUrgency(steps)
 	}
 	v.Steps = windowOf(steps, r.position("steps"), stepsPerPage)
 
@@ -81,6 +83,9 @@ func showSaga(r *request) (templ.Component, error) {
 	slices.Reverse(events)
 	v.Events = windowOf(events, r.position("events"), eventsPerPage)
 	v.TraceID, v.TraceLink = traceOf(story.Run, r.TraceURL)
+	if v.Family, err = console.FamilyOf(r.ctx, r.client, story.Run); err != nil {
+		return nil, err
+	}
 	if v.Remarks, err = r.client.Remarks(r.ctx, story.Run.ID); err != nil {
 		return nil, err
 	}
@@ -91,10 +96,10 @@ func showSaga(r *request) (templ.Component, error) {
 func (r *request) sagaID() string { return tidy(r.http.Param("id")) }
 
 func (v *sagaView) picks(id string) bool {
-	return v.Step == "" || id == v.Step || nameOf(id) == v.Step
+	return v.Step == "" || v.Outline.Within(id, v.Step)
 }
 
-// nameOf drops a fan-out item's index.
+// nameOf drops the indexes of items and rounds.
 func nameOf(stepID string) string {
 	name, _, _ := strings.Cut(stepID, ".")
 	return name

@@ -3,19 +3,22 @@ package pages
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 
 var (
 	opWords = map[saga.Op]string{
 		saga.OpUndo: "undo ", saga.OpUndoByKey: "undo by key ", saga.OpProbe: "probe ", saga.OpWhen: "condition ",
-		plumbing.OpItems: "list ", plumbing.OpAccept: "signal ",
+		plumbing.OpItems: "list ", plumbing.OpAccept: "signal ", plumbing.OpNotBefore: "time ", plumbing.OpChild: "child's result ",
+		plumbing.OpDefault: "default ",
 	}
 	outcomeWords = map[saga.Outcome]string{
 		saga.OutcomeDone: "succeeded", saga.OutcomeFailed: "was refused", saga.OutcomeUnknown: "gave no clear answer",
@@ -25,7 +28,13 @@ var (
 )
 
 // tell returns how an event looks, and the words that follow its step's name.
-func tell(e jobs.Event) (ui.Look, string) {
+func tell(outline *console.Outline, e jobs.Event) (ui.Look, string) {
+	look, words := tellAlone(e)
+	return look, cmp.Or(outline.Tell(e), words)
+}
+
+// tellAlone is tell, as far as that needs no plan.
+func tellAlone(e jobs.Event) (ui.Look, string) {
 	person := ui.Look{Tone: ui.Active, Icon: "person"}
 	switch e.Kind {
 	case "call":
@@ -44,6 +53,12 @@ func tell(e jobs.Event) (ui.Look, string) {
 		return person, "Cancel requested: " + e.Code
 	case "rollback":
 		return ui.LookOf(saga.Compensating), withStep(e, "began the rollback", "Rollback began")
+	case "part_rollback":
+		return ui.LookOf(saga.Compensating), ui.Words(e.Kind)
+	case "round":
+		return ui.Look{Tone: ui.Active, Icon: "again"}, ui.Words(e.Kind)
+	case "else", "child":
+		return ui.Look{Tone: ui.Active, Icon: "branch"}, ui.Words(e.Kind)
 	case "stuck":
 		return ui.LookOf(e.Kind), withStep(e, "got stuck", "Stuck")
 	case "resolved":
@@ -93,7 +108,7 @@ func answerWords(e jobs.Event) string {
 
 // particulars are the small print of an event.
 func particulars(e jobs.Event) (facts []string) {
-	if e.Attempt > 1 || e.Attempt == 1 && e.Outcome != saga.OutcomeDone {
+	if e.Kind != "round" && (e.Attempt > 1 || e.Attempt == 1 && e.Outcome != saga.OutcomeDone) {
 		facts = append(facts, fmt.Sprint("attempt ", e.Attempt))
 	}
 	if !e.StartedAt.IsZero() && e.At.Sub(e.StartedAt) >= time.Millisecond {
@@ -102,7 +117,7 @@ func particulars(e jobs.Event) (facts []string) {
 	if e.NextAt.Sub(e.At) >= time.Millisecond {
 		facts = append(facts, "next after "+ui.Span(e.NextAt.Sub(e.At)))
 	}
-	if e.Code != "" && (e.Outcome != "" || e.Kind == "stuck" || e.Kind == "rollback") {
+	if e.Code != "" && (e.Outcome != "" || slices.Contains([]string{"stuck", "rollback", "part_rollback", "else", "dropped"}, e.Kind)) {
 		facts = append(facts, e.Code)
 	}
 	if e.Actor != "" {

@@ -41,7 +41,7 @@ func LookOf[S ~string](state S) Look {
 		return Look{Undone, "undo"}
 	case "completed", "done", "healthy":
 		return Look{Good, "check"}
-	case "failed", "refused", "expired":
+	case "failed", "refused", "expired", "dropped":
 		return Look{Warning, "cross"}
 	case "abandoned", "stopped":
 		return Look{Plain, "stop"}
@@ -51,7 +51,9 @@ func LookOf[S ~string](state S) Look {
 
 // icons are strokes on a 16 by 16 grid.
 var icons = map[string]string{
+	"again":    "M13 8a5 5 0 1 1-1.6-3.7M12 1.5v3.3H8.7",
 	"alert":    "M8 2 14.5 13.5h-13zM8 6.5v3M8 11.5v.1",
+	"branch":   "M2 4.5h12M4.5 4.5v3a4 4 0 0 0 4 4H14M11.5 9 14 11.5 11.5 14",
 	"check":    "m3 8.5 3.5 3.5L13 4.5",
 	"clock":    "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zM8 5v3l2 1.5",
 	"copy":     "M6 6h7.5v7.5H6zM10 3.5v-1H2.5V10h1",

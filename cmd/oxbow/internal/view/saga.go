@@ -1,7 +1,6 @@
 package view
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -25,37 +24,9 @@ func Run(p *term.Printer, run *saga.Run) {
 	if cause := run.Cause; cause != nil {
 		p.Linef("Cause: %s", joined(": ", cause.Step, cause.Code, cause.Message))
 	}
-}
-
-// Story tells all about one saga, and ends with what can be done.
-func Story(p *term.Printer, story *jobs.Story, account console.Account, remarks jobs.Remarks) {
-	run := story.Run
-	Run(p, run)
-	p.Linef("%s", joined(", ", "Created "+stamp(run.CreatedAt), when(run.StartAt.After(story.Now), "starts "+stamp(run.StartAt)),
-		when(!run.EndedAt.IsZero(), "ended "+stamp(run.EndedAt)), when(run.Trace != "", "trace "+run.Trace)))
-
-	p.Heading("Input: " + string(run.Input))
-	for _, step := range slices.Sorted(maps.Keys(run.Outputs)) {
-		p.Linef("Output of %s: %s", step, run.Outputs[step])
+	if run.Parent != "" {
+		p.Linef("Started by: %s", run.Parent)
 	}
-	p.Linef("")
-	list(p, "No step has been reached.", "step,state,attempts,next,key,last error", run.Steps, func(s saga.StepRun) []string {
-		return []string{s.ID, joined("+", string(s.State), when(s.Undo && s.State == saga.StepStuck, "undo"), when(s.InDoubt, "in_doubt")),
-			number(s.Attempts), stamp(s.NextAt), s.Key, short(s.LastError)}
-	})
-	p.Linef("")
-	list(p, "Nothing has happened yet.", "time,event,step,attempt,outcome,took,detail", story.History, func(e jobs.Event) []string {
-		return []string{stamp(e.At), joined(" ", e.Kind, string(e.Op)), e.Step, when(e.Attempt > 0, number(e.Attempt)), string(e.Outcome),
-			when(!e.StartedAt.IsZero(), span(e.At.Sub(e.StartedAt))), joined(": ", e.Actor, e.Code, e.Message, string(e.Output))}
-	})
-
-	p.Heading(account.Headline)
-	sentences(p, "Known:", account.Known)
-	sentences(p, "In doubt:", account.InDoubt)
-	sentences(p, "Owed:", account.Owed)
-	sentences(p, "Undecided:", account.Undecided)
-	Remarks(p, remarks)
-	choices(p, story)
 }
 
 func sentences(p *term.Printer, label string, texts []string) {
@@ -77,29 +48,6 @@ func Remarks(p *term.Printer, remarks jobs.Remarks) {
 
 // ActionWord spells an action as it is typed.
 func ActionWord(action jobs.Action) string { return strings.ReplaceAll(string(action), "_", "-") }
-
-// choices leaves --force out of the commands, so that pasting one never repeats an effect.
-// Cancel has a command of its own.
-func choices(p *term.Printer, story *jobs.Story) {
-	run := story.Run
-	for _, c := range story.Choices {
-		p.Heading(c.Effect)
-		p.Linef("  %s", joined(" ", "oxbow", when(c.Action != jobs.Cancel, "resolve"), ActionWord(c.Action), run.ID, "--revision", number(run.Revision),
-			when(c.Step != "", "--step '"+c.Step+"'"), when(c.NeedsOutput, "--output JSON"), "--reason ..."))
-		if c.NeedsForce {
-			p.Linef("  It is refused without --force. Ask the service about the key first.")
-		}
-		if node := story.Plan.Step(strings.Split(c.Step, ".")[0]); c.NeedsOutput && node != nil {
-			p.Linef("  The output has the form %s", node.Output.Example())
-		}
-	}
-	for _, step := range run.Steps {
-		if node := story.Plan.Step(step.Name); step.State == saga.StepWaiting && node != nil && node.Kind == saga.KindAwait {
-			p.Heading("It waits for a signal of the form " + string(node.Output.Example()))
-			p.Linef("  oxbow signal %s %s JSON", run.ID, step.ID)
-		}
-	}
-}
 
 // Queue lists the groups of sagas that need a person.
 func Queue(p *term.Printer, queue *jobs.Queue) {
