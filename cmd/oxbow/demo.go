@@ -135,7 +135,7 @@ func (a *app) keepShop(ctx context.Context, s *shop.Shop, orders int) error {
 	if err := s.MakeTrouble(ctx); err != nil {
 		return err
 	}
-	a.out.Linef("The shop is open. Three orders are stuck, and a trip waits for your approval.")
+	a.out.Linef("The shop is open. Four orders are stuck, and a trip waits for your approval.")
 	// One more stuck saga is for the operator to resolve, and no reason to close.
 	if err := s.Sell(ctx, orders, func(int) {}); err != nil && !errors.Is(err, shop.ErrStuck) {
 		return err

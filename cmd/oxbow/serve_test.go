@@ -76,7 +76,7 @@ func TestTheDemoTradesUntilCtrlCAndLeavesNothing(t *testing.T) {
 	address := demo.await(`DATABASE_URL='(.*)'`)
 	s = s.with("DATABASE_URL=" + address)
 
-	require.Len(t, decode[jobs.Queue](s, 0, "queue")[0].Stuck, 3)
+	require.Len(t, decode[jobs.Queue](s, 0, "queue")[0].Stuck, 4)
 	s.run(0, "doctor")
 	s.run(0, "resolve", "retry", "--status", "stuck", "-m", "mended", "--yes")
 	s.run(0, "wait", "order-lost-capture")

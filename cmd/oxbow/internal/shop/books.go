@@ -26,6 +26,18 @@ var checks = []struct{ claim, faults string }{
 	{"each confirmed order is shipped once, and no other", perOrder("checkout", "1", "count(*) FROM shop.shipments")},
 	{"each confirmed order gets one email, and no other", perOrder("checkout", "1", "count(*) FROM shop.emails")},
 	{"each confirmed trip has all its bookings, and no other has any", perOrder("trip", "units", "count(*) FROM shop.bookings")},
+	{"each confirmed basket is paid once, by card or by bank, and no other is", perOrder("basket", "1", "count(*) FROM shop.payments")},
+	{"a seller who dropped out is not billed", differing(
+		"SELECT ref, sum(cents) FROM shop.payments GROUP BY ref", "SELECT ref, sum(cents) FROM shop.accepted GROUP BY ref")},
+	{"a seller who dropped out has nothing set aside", differing("SELECT ref, seller FROM shop.set_aside", "SELECT ref, seller FROM shop.accepted")},
+	{"each billed line is either dispatched or refunded, once", differing(
+		"SELECT ref, seller, cents FROM shop.accepted", "SELECT ref, seller, cents FROM shop.parcels UNION ALL SELECT ref, seller, cents FROM shop.refunds")},
+	{"the courier is booked for each parcel, and for no other", differing("SELECT ref, seller FROM shop.pickups", "SELECT ref, seller FROM shop.parcels")},
+}
+
+// differing counts the rows, repeats included, that only one of two queries returns.
+func differing(a, b string) string {
+	return `WITH a AS (` + a + `), b AS (` + b + `) SELECT count(*) FROM ((TABLE a EXCEPT ALL TABLE b) UNION ALL (TABLE b EXCEPT ALL TABLE a)) odd`
 }
 
 // perOrder counts the refs whose total is not what a confirmed order, or no order, is due.
@@ -70,6 +82,14 @@ func (s *Shop) Summarize(ctx context.Context, out io.Writer) error {
 	}); err != nil {
 		return err
 	}
+	var dropped, byBank, refunded int
+	if err := s.pool.QueryRow(ctx, `
+		SELECT coalesce(sum(units), 0) - (SELECT count(*) FROM shop.accepted),
+			(SELECT count(*) FROM shop.payments WHERE provider = 'bank'), (SELECT count(*) FROM shop.refunds)
+		FROM shop.orders WHERE kind = 'basket' AND status = 'confirmed'`).Scan(&dropped, &byBank, &refunded); err != nil {
+		return err
+	}
+	fmt.Fprintf(table, "In the baskets: %d sellers dropped out, %d payments went to the bank, %d lines were refunded.\n", dropped, byBank, refunded)
 	fmt.Fprintf(table, "Along the way: %d lost replies, %d timeouts, %d outages that opened the breaker.\n",
 		s.mischief.lostReplies.Load(), s.mischief.timeouts.Load(), s.outages.Load())
 	return table.Flush()

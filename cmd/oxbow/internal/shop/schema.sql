@@ -1,7 +1,7 @@
 -- No table has a unique key on ref, so a repeated effect would show in the books.
 CREATE SCHEMA shop;
 
--- units is a checkout's quantity, or the number of bookings that a trip needs.
+-- units is a checkout's quantity, the number of bookings that a trip needs, or a basket's lines.
 CREATE TABLE shop.orders (ref text PRIMARY KEY, kind text NOT NULL, units integer NOT NULL, cents integer NOT NULL, status text NOT NULL DEFAULT 'placed');
 CREATE INDEX ON shop.orders (ref) WHERE status = 'placed';
 
@@ -20,3 +20,11 @@ CREATE TABLE shop.bookings (id bigserial PRIMARY KEY, ref text NOT NULL, what te
 CREATE INDEX ON shop.bookings (ref);
 CREATE TABLE shop.sold_out (what text NOT NULL, place text NOT NULL);
 INSERT INTO shop.sold_out VALUES ('hotel', 'Reykjavik');
+
+-- A basket's lines, as each seller, the two payment providers and the courier have them.
+CREATE TABLE shop.set_aside (id bigserial PRIMARY KEY, ref text NOT NULL, seller text NOT NULL);
+CREATE TABLE shop.accepted (id bigserial PRIMARY KEY, ref text NOT NULL, seller text NOT NULL, cents integer NOT NULL);
+CREATE TABLE shop.payments (id bigserial PRIMARY KEY, ref text NOT NULL, provider text NOT NULL, cents integer NOT NULL);
+CREATE TABLE shop.pickups (id bigserial PRIMARY KEY, ref text NOT NULL, seller text NOT NULL);
+CREATE TABLE shop.parcels (id bigserial PRIMARY KEY, ref text NOT NULL, seller text NOT NULL, cents integer NOT NULL);
+CREATE TABLE shop.refunds (id bigserial PRIMARY KEY, ref text NOT NULL, seller text NOT NULL, cents integer NOT NULL);

@@ -1,8 +1,8 @@
 // Package shop is the demo: a little shop and travel desk on real tables.
 //
-// Start with checkout.go and trip.go, which are the sagas, and this file, which
-// wires them up. provider.go is the other side of an HTTP step. mischief.go makes
-// things go wrong, and is the one file not to copy.
+// Start with checkout.go, trip.go and basket.go, which are the sagas, and this file,
+// which wires them up. provider.go is the other side of an HTTP step. mischief.go
+// makes things go wrong, and is the one file not to copy.
 package shop
 
 import (
@@ -37,6 +37,7 @@ type Shop struct {
 	mischief  *mischief
 	checkouts *saga.Definition[Order]
 	trips     *saga.Definition[Trip]
+	baskets   *saga.Definition[Basket]
 	outages   atomic.Int64
 }
 
@@ -57,9 +58,9 @@ func Open(ctx context.Context, pool *pgxpool.Pool, seed uint64, logger *slog.Log
 	if s.provider, err = startProvider(s.guard, s.mischief, logger); err != nil {
 		return nil, err
 	}
-	s.checkouts, s.trips = s.checkout(), s.trip()
+	s.checkouts, s.trips, s.baskets = s.checkout(), s.trip(), s.basket()
 	s.Client, err = jobs.NewClient(pool, jobs.Config{
-		Sagas:    []saga.Runnable{s.mischief.haunt(s.checkouts), s.mischief.haunt(s.trips)},
+		Sagas:    []saga.Runnable{s.mischief.haunt(s.checkouts), s.mischief.haunt(s.trips), s.mischief.haunt(s.baskets)},
 		Services: map[string]jobs.ServiceConfig{"payments": {Concurrency: 64}},
 		Logger:   logger,
 	})
@@ -120,4 +121,12 @@ func insert(ctx context.Context, tx pgx.Tx, refusal, statement string, args ...a
 		err = saga.FailCode(refusal, errors.New(strings.ReplaceAll(refusal, "_", " ")))
 	}
 	return made, err
+}
+
+// remove is the undo of a step that inserts a row into table.
+func remove[In any](table string) func(context.Context, pgx.Tx, saga.Undo[In, Result]) error {
+	return func(ctx context.Context, tx pgx.Tx, u saga.Undo[In, Result]) error {
+		_, err := tx.Exec(ctx, `DELETE FROM `+table+` WHERE id = $1`, u.Output.ID)
+		return err
+	}
 }

@@ -2,6 +2,7 @@ package shop
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"testing"
 
@@ -28,9 +29,10 @@ func TestTheBooksBalanceAfterEveryKindOfTroubleAndEachCheckCanFail(t *testing.T)
 	var report strings.Builder
 	require.NoError(t, s.Summarize(t.Context(), &report))
 	require.NoError(t, s.CheckBooks(t.Context(), &report), report.String())
-	for _, want := range []string{"confirmed", "card declined", "capture declined", "out of stock", "sold out", "rejected", " 1 outages"} {
+	for _, want := range []string{"confirmed", "card declined", "capture declined", "out of stock", "sold out", "rejected", "no mandate", " 1 outages"} {
 		require.Contains(t, report.String(), want)
 	}
+	require.Regexp(t, `[1-9]\d* sellers dropped out, [1-9]\d* payments went to the bank, [1-9]\d* lines were refunded`, report.String())
 	require.Positive(t, s.mischief.lostReplies.Load())
 	require.Positive(t, s.mischief.timeouts.Load())
 
@@ -42,6 +44,11 @@ func TestTheBooksBalanceAfterEveryKindOfTroubleAndEachCheckCanFail(t *testing.T)
 		`INSERT INTO shop.shipments (ref) SELECT ref FROM shop.shipments LIMIT 1`,
 		`DELETE FROM shop.emails WHERE id = (SELECT min(id) FROM shop.emails)`,
 		`INSERT INTO shop.bookings (ref, what) SELECT ref, 'car' FROM shop.orders WHERE status = 'sold_out' LIMIT 1`,
+		`INSERT INTO shop.payments (ref, provider, cents) SELECT ref, 'bank', 0 FROM shop.payments WHERE provider = 'card' LIMIT 1`,
+		`UPDATE shop.payments SET cents = cents + 1500 WHERE id = (SELECT min(id) FROM shop.payments)`,
+		`INSERT INTO shop.set_aside (ref, seller) SELECT ref, 'on-holiday' FROM shop.payments LIMIT 1`,
+		`INSERT INTO shop.refunds (ref, seller, cents) SELECT ref, seller, cents FROM shop.parcels LIMIT 1`,
+		`INSERT INTO shop.pickups (ref, seller) SELECT ref, seller FROM shop.refunds LIMIT 1`,
 	} {
 		_, err := s.pool.Exec(t.Context(), spoil)
 		require.NoError(t, err)
@@ -71,6 +78,14 @@ func TestTheTroubleLeftForAnOperatorCanBeResolved(t *testing.T) {
 		require.NoError(t, err)
 		ct.Wait(t, s.Client, run.ID, c.ends)
 	}
+	basket, err := s.Client.Find(t.Context(), "basket", "basket-silent-card")
+	require.NoError(t, err)
+	require.Zero(t, ct.Count(t, s.pool, `SELECT count(*) FROM shop.payments`), "the bank is not asked on a guess")
+	require.NoError(t, s.Client.Settle(t.Context(), basket.ID+":card", nil, saga.Fail(errors.New("never arrived"))))
+	ct.Wait(t, s.Client, basket.ID, saga.Completed)
+	require.Equal(t, 2400+3100, ct.Count(t, s.pool, `SELECT cents FROM shop.payments WHERE provider = 'bank'`))
+	require.Equal(t, 3100, ct.Count(t, s.pool, `SELECT cents FROM shop.refunds`))
+
 	trip, err := s.Client.Find(t.Context(), "trip", "trip-to-approve")
 	require.NoError(t, err)
 	require.NoError(t, s.Client.Signal(t.Context(), trip.ID, "approve", Approval{Approved: true}))

@@ -13,7 +13,7 @@ import (
 	"github.com/oxbow/oxbow/saga"
 )
 
-// draw makes the nth sale. Every tenth is a trip.
+// draw makes the nth sale. One in ten is a trip, and one a basket.
 func (s *Shop) draw(n int) sale {
 	dice := s.mischief.dice("sale", n)
 	if n%10 == 0 {
@@ -23,6 +23,15 @@ func (s *Shop) draw(n int) sale {
 			trip.Seats = append(trip.Seats, fmt.Sprintf("12%c", 'A'+seat))
 		}
 		return s.tripSale(fmt.Sprint("trip-", n), trip)
+	}
+	if n%10 == 5 {
+		basket := Basket{Card: []string{goodCard, declinedCard}[dice.IntN(2)], HasMandate: dice.IntN(4) > 0}
+		// Two or more, so that somebody is left to buy from.
+		sellers := []string{"potter", "weaver", "cooper", closedSeller, carelessSeller}
+		for _, i := range dice.Perm(len(sellers))[:2+dice.IntN(3)] {
+			basket.Lines = append(basket.Lines, Line{Seller: sellers[i], Cents: 100 * (5 + dice.IntN(60))})
+		}
+		return s.basketSale(fmt.Sprint("basket-", n), basket)
 	}
 	order := Order{SKU: 1 + dice.IntN(50), Quantity: 1 + dice.IntN(3), Cents: 100 * (5 + dice.IntN(200)), Card: goodCard}
 	switch roll := dice.IntN(100); {
@@ -45,6 +54,10 @@ func (s *Shop) tripSale(ref string, trip Trip) sale {
 		bookings++
 	}
 	return sale{Request: s.trips.Request(ref, trip), units: bookings}
+}
+
+func (s *Shop) basketSale(ref string, basket Basket) sale {
+	return sale{Request: s.baskets.Request(ref, basket), units: len(basket.Lines)}
 }
 
 // sell places the sales numbered from first to last, and rules on the trips.
@@ -79,7 +92,7 @@ func (s *Shop) Sell(ctx context.Context, n int, progress func(ended int)) error 
 		var open, stuck int
 		if err := s.pool.QueryRow(ctx, `
 			SELECT count(*), count(*) FILTER (WHERE status = 'stuck') FROM oxbow.live JOIN oxbow.sagas USING (id)
-			WHERE ref ~ '^(order|trip)-[0-9]+$'`).Scan(&open, &stuck); err != nil {
+			WHERE ref ~ '^(order|trip|basket)-[0-9]+$'`).Scan(&open, &stuck); err != nil {
 			return err
 		}
 		if stuck > 0 {
@@ -148,28 +161,30 @@ func (s *Shop) Trade(ctx context.Context, first int) error {
 	return group.Wait()
 }
 
-// MakeTrouble leaves an operator a saga stuck in each of three ways, and a trip
+// MakeTrouble leaves an operator a saga stuck in each of four ways, and a trip
 // to approve. The causes are gone by the time it returns, so a retry works.
 func (s *Shop) MakeTrouble(ctx context.Context) error {
 	order := Order{SKU: 7, Quantity: 1, Cents: 4900, Card: goodCard}
 	doomed := order
 	doomed.Cents = suspiciousCents
+	basket := Basket{Card: goodCard, HasMandate: true, Lines: []Line{{"potter", 2400}, {closedSeller, 1500}, {carelessSeller, 3100}}}
+	lostReply := saga.Answer{Outcome: saga.OutcomeUnknown, Message: "504 Gateway Timeout from the provider's proxy"}
 	var sales []sale
 	for _, c := range []struct {
-		ref   string
-		order Order
+		sale
 		curse
 	}{
-		{"order-lost-capture", order, curse{step: "capture", lands: true,
-			answer: saga.Answer{Outcome: saga.OutcomeUnknown, Message: "504 Gateway Timeout from the provider's proxy"}}},
-		{"order-bad-address", order, curse{step: "ship",
+		{s.checkoutSale("order-lost-capture", order), curse{step: "capture", lands: true, answer: lostReply}},
+		{s.checkoutSale("order-bad-address", order), curse{step: "ship",
 			answer: saga.Answer{Outcome: saga.OutcomeFailed, Code: "bad_address", Message: "the carrier does not know this postcode"}}},
-		{"order-refused-void", doomed, curse{step: "authorize", undo: true,
+		{s.checkoutSale("order-refused-void", doomed), curse{step: "authorize", undo: true,
 			answer: saga.Answer{Outcome: saga.OutcomeFailed, Code: "under_review", Message: "the hold is under review and cannot be voided yet"}}},
+		// The card is never charged, so the books balance whether it is retried or marked not done.
+		{s.basketSale("basket-silent-card", basket), curse{step: "card", answer: lostReply}},
 	} {
-		s.mischief.curses.Store(c.ref, c.curse)
-		defer s.mischief.curses.Delete(c.ref)
-		sales = append(sales, s.checkoutSale(c.ref, c.order))
+		s.mischief.curses.Store(c.Ref, c.curse)
+		defer s.mischief.curses.Delete(c.Ref)
+		sales = append(sales, c.sale)
 	}
 	runs, err := s.place(ctx, append(sales, s.tripSale("trip-to-approve", Trip{To: "Lisbon", Seats: []string{"3A", "3B", "3C"}, WithCar: true}))...)
 	for i := 0; err == nil && i < len(sales); i++ {
