@@ -102,3 +102,16 @@ func (b *browser) picture(name string) {
 		require.NoError(b, os.WriteFile(filepath.Join(*screenshots, name+".png"), result(b, chromedp.CaptureScreenshot()), 0o644))
 	}
 }
+
+func TestEveryPageOfPartsRoundsAndChildrenIsAccessibleAndFitsAPhone(t *testing.T) {
+	m := newMarket(t)
+	parent, child := m.stuckChild()
+	b := browse(serve(t, m.client, web.Config{Access: operator}))
+	for name, path := range map[string]string{
+		"card": "/sagas/" + m.silentCard(), "parcels": "/sagas/" + m.stuckAfterThePivot(), "dunning": "/sagas/" + m.dunning(), "review": "/sagas/" + m.inReview(),
+		"parent": "/sagas/" + parent, "child": "/sagas/" + child, "plan": "/definitions/plan?name=basket",
+	} {
+		b.load(path)
+		b.inspect("parts-" + name)
+	}
+}
