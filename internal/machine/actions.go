@@ -47,7 +47,7 @@ var actions = []Action{
 		Name: jobtype.Cancel, Whole: true, Routine: true, logsItself: true,
 		Words:     Words{Label: "Cancel", Confirm: "Cancel and roll back {saga}", Done: "Cancelled. The saga rolls back."},
 		IfPending: "The pivot has already been sent, or may have been before a restore. The saga rolls back only if that turns out to have had no effect.",
-		offer:     offerCancel, refuse: refuseCancel,
+		offer:     cancellingChildren(offerCancel), refuse: refuseCancel,
 		carryOut: func(m *move, _ *Record, e Resolved) { m.cancel(e.By, e.Reason) },
 	},
 	{
@@ -56,7 +56,7 @@ var actions = []Action{
 			Label: "Abandon", Confirm: "Abandon {saga} for good", Grave: true, Past: "Abandoned",
 			Done: "The saga is abandoned. What it still owed is yours to settle by hand.",
 		},
-		offer:    offerAbandon,
+		offer:    leavingChildren(offerAbandon),
 		carryOut: func(m *move, _ *Record, e Resolved) { m.abandon(e) },
 	},
 }

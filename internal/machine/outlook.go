@@ -72,6 +72,39 @@ func (s *State) afterUndo(r *Record) string {
 	return "goes on rolling back"
 }
 
+type offering = func(*State, *Record, Instant) offer
+
+// cancellingChildren adds what a cancel does to the children under way.
+func cancellingChildren(base offering) offering {
+	recalled := func(s *State, r *Record) bool { return r.Phase == Active && !s.restored() }
+	return aboutChildren(base, recalled, " Its child is cancelled too, and its ending awaited.", " Its %d children are cancelled too, and their endings awaited.")
+}
+
+// leavingChildren adds that an abandoned saga's children are not stopped.
+func leavingChildren(base offering) offering {
+	all := func(*State, *Record) bool { return true }
+	return aboutChildren(base, all, " Its child goes on by itself, unless you stop that too.", " Its %d children go on by themselves, unless you stop them too.")
+}
+
+func aboutChildren(base offering, concerns func(*State, *Record) bool, one, many string) offering {
+	return func(s *State, whole *Record, now Instant) offer {
+		o, children := base(s, whole, now), 0
+		for _, r := range s.active {
+			if r.awaitsChild() && concerns(s, r) {
+				children++
+			}
+		}
+		switch {
+		case o.effect == "" || o.idle:
+		case children == 1:
+			o.effect += one
+		case children > 1:
+			o.effect += fmt.Sprintf(many, children)
+		}
+		return o
+	}
+}
+
 func firstNamed(n *plan.Node) string {
 	for n.Name == "" {
 		n = n.Children[0]
