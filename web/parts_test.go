@@ -110,6 +110,7 @@ func TestAParentAndItsChildLinkToEachOther(t *testing.T) {
 	parent, child := m.stuckChild()
 
 	p := v.open("/sagas/"+parent).says("settle waits for its child, the saga "+child, "settle started the child payout", "1 child saga").omits("may or may not")
+	p.says("Its child is cancelled too", "Its child goes on by itself")
 	p.within("events").follow("Open the child of settle").says(child + ":transfer")
 	p = p.within("family").says("Child payout, for settle Stuck").follow("payout").says("Rolling back fails that step, and abandoning leaves it in doubt.")
 	require.Equal(t, "/sagas/"+parent, p.within("family").follow("month month-1, at settle").Request.URL.Path)

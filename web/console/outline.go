@@ -86,6 +86,9 @@ func (o *Outline) IsGroup(id string) bool {
 	return form == plan.FanOut || form == plan.Part || form == plan.Choice || form == plan.Loop
 }
 
+// IsWait reports whether id takes a signal.
+func (o *Outline) IsWait(id string) bool { return o.node(id).Form == plan.Wait }
+
 // Within reports whether id is, or lies inside, the step or group that has a name or an ID.
 func (o *Outline) Within(id, nameOrID string) bool {
 	name := address.Name(nameOrID)

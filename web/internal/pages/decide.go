@@ -36,12 +36,8 @@ func decisionsOf(story *jobs.Story, outline *console.Outline) []decision {
 			stuck = append(stuck, decision{Step: saga.StepRun{State: saga.StepStuck, Cause: story.Run.Cause}, Choices: choices[id], outline: outline})
 		}
 	}
-	awaits := map[string]bool{}
-	for node := range story.Plan.Steps() {
-		awaits[node.Name] = node.Kind == saga.KindAwait
-	}
 	for _, step := range story.Run.Steps {
-		d := decision{Step: step, Choices: choices[step.ID], Awaits: step.State == saga.StepWaiting && awaits[step.Name], outline: outline}
+		d := decision{Step: step, Choices: choices[step.ID], Awaits: step.State == saga.StepWaiting && outline.IsWait(step.ID), outline: outline}
 		switch {
 		case len(d.Choices) == 0 && !d.Awaits:
 		case step.State != saga.StepStuck:

@@ -58,7 +58,7 @@ func (s Story) Print(p *term.Printer) {
 	s.family(p)
 	Remarks(p, s.Remarks)
 	s.choices(p)
-	s.signals(p)
+	s.signals(p, outline)
 }
 
 func (s Story) steps(p *term.Printer, outline *console.Outline) {
@@ -142,13 +142,9 @@ func (s Story) choices(p *term.Printer) {
 	leftOut(p, onSteps-s.shown(onSteps, choicesShown), "more actions on steps")
 }
 
-func (s Story) signals(p *term.Printer) {
+func (s Story) signals(p *term.Printer, outline *console.Outline) {
 	waits := slices.DeleteFunc(slices.Clone(s.Run.Steps), func(step saga.StepRun) bool {
-		if step.State != saga.StepWaiting {
-			return true
-		}
-		node := s.Plan.Step(step.Name)
-		return node == nil || node.Kind != saga.KindAwait
+		return step.State != saga.StepWaiting || !outline.IsWait(step.ID)
 	})
 	n := s.shown(len(waits), waitsShown)
 	for _, step := range waits[:n] {
