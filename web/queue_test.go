@@ -47,11 +47,14 @@ func TestAGroupKeepsItsOwnerAndNotesAndSaysWhenItIsClear(t *testing.T) {
 func TestOverdueSagasJoinTheQueueAndCanBeHurried(t *testing.T) {
 	t.Parallel()
 	s := &shop{T: t, pool: ct.Pool(t)}
-	s.define()
+	// A long backoff, since a wait that the service asked for is not overdue.
+	const years = 100_000 * time.Hour
+	s.checkout = saga.Define("checkout", 1, saga.Retriable("ship", s.call).Retry(saga.Policy{MaxAttempts: 9, Initial: years, Max: years}).KeyTTL(saga.Forever))
 	cfg := ct.Sagas(s.checkout)
 	cfg.OverdueAfter = time.Second
 	s.client = ct.Start(t, s.pool, cfg)
-	id, v := s.retrying("order-1"), serve(t, s.client, web.Config{Access: operator})
+	id := s.until(s.checkout.Request("order-1", orderWith("ship times out")), func(step saga.StepRun) bool { return step.LastError != "" })
+	v := serve(t, s.client, web.Config{Access: operator})
 
 	group := v.untilSays("/queue", "1 overdue checkout at ship").follow("Resolve 1 saga").says("Still running, but for too long")
 	s.mended.Store(true)
