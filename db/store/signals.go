@@ -55,7 +55,7 @@ func (s *Store) CloseWait(ctx context.Context, sagaID, step string, fallback []b
 		if fallback, err = s.Vault.Seal(fallback, payload.Place{Saga: sagaID, Slot: step}); err != nil {
 			return nil, err
 		}
-		signal.Sender = "the wait's default"
+		signal.Sender = machine.DefaultSender
 	}
 	err = s.brief(ctx, func(batch *pgx.Batch) {
 		// A signal in an open transaction blocks this, and the connection is one that all sagas need.

@@ -58,3 +58,6 @@ func (s *State) leadsTo(n *plan.Node, path address.Path) error {
 	}
 	return nil
 }
+
+// DefaultSender is who a wait's default is stored as coming from.
+const DefaultSender = "the wait's default"

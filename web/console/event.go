@@ -58,9 +58,6 @@ func tellAnswer(n *plan.Node, e jobs.Event) string {
 	return ""
 }
 
-// defaultSender is who a wait's default is stored as coming from.
-const defaultSender = "the wait's default"
-
 func (o *Outline) turnOf(e jobs.Event) turn {
 	switch kind := machine.EntryKind(e.Kind); {
 	case kind == machine.EntryElse:
@@ -69,7 +66,7 @@ func (o *Outline) turnOf(e jobs.Event) turn {
 		return wentWithout
 	case kind == machine.EntryResolved && e.Code == string(jobs.MarkDone) && o.node(e.Step).Form == plan.Part:
 		return madeGood
-	case e.Op == plumbing.OpAccept && e.Actor == defaultSender && (e.Outcome == saga.OutcomeDone || e.Outcome == saga.OutcomeFailed):
+	case e.Op == plumbing.OpAccept && e.Actor == machine.DefaultSender && (e.Outcome == saga.OutcomeDone || e.Outcome == saga.OutcomeFailed):
 		return tookDefault
 	}
 	return 0
