@@ -201,6 +201,7 @@ linters:
             - github.com/riverqueue/river
             - go.opentelemetry.io/otel
             - github.com/google/uuid
+            - github.com/netresearch/go-cron
             - golang.org/x/sync
         sagatest:
           list-mode: strict

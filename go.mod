@@ -32,7 +32,10 @@ require (
 	golang.org/x/sys v0.50.0
 )
 
-require github.com/riverqueue/river/riverdriver v0.51.3 // indirect
+require (
+	github.com/netresearch/go-cron v0.15.1 // indirect
+	github.com/riverqueue/river/riverdriver v0.51.3 // indirect
+)
 
 require (
 	github.com/beorn7/perks v1.0.1 // indirect

@@ -37,10 +37,16 @@ const (
 	// AlertOutbox means that events in the schema's outbox are not going out. It
 	// has no saga, and its code is parked, failing or backlog.
 	AlertOutbox = jobtype.AlertOutbox
+	// AlertSchedule means that schedules of a saga have ticks that are not starting.
+	// It has no saga, and its code is held, unserved or late.
+	AlertSchedule = jobtype.AlertSchedule
+	// AlertRefTaken means that a tick started nothing, because the saga named had its
+	// ref with other input. It stays open until [Client.AcknowledgeAlert].
+	AlertRefTaken = jobtype.AlertRefTaken
 )
 
 // alertKinds are those that a saga or its definition can have.
-var alertKinds = []AlertKind{AlertStuck, AlertOverdue, AlertContradicted, AlertRestored, AlertUnserved}
+var alertKinds = []AlertKind{AlertStuck, AlertOverdue, AlertContradicted, AlertRestored, AlertUnserved, AlertSchedule, AlertRefTaken}
 
 // Alert is something that a person should know. It holds no input, output or ref.
 // Its fields are those of [jobtype.Alert].
@@ -77,8 +83,8 @@ func (c *Client) Alerts(ctx context.Context, filter AlertFilter) ([]Alert, error
 	return listed, nil
 }
 
-// AcknowledgeAlert closes an [AlertContradicted] or [AlertRestored], once someone has put right what
-// it reported. It needs a reason, and is audited under the actor from
+// AcknowledgeAlert closes an [AlertContradicted], [AlertRestored] or [AlertRefTaken], once
+// someone has put right what it reported. It needs a reason, and is audited under the actor from
 // [WithActor]. A repeat changes nothing. Other kinds clear with their cause.
 // A round or an Else that a contradiction held up then starts.
 func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) error {
@@ -94,7 +100,7 @@ func (c *Client) AcknowledgeAlert(ctx context.Context, id int64, reason string) 
 		return err
 	case kind == "":
 		return fmt.Errorf("%w: no alert has the ID %d; check the ID, or it may have been pruned", ErrNotFound, id)
-	case kind != AlertContradicted && kind != AlertRestored:
+	case kind != AlertContradicted && kind != AlertRestored && kind != AlertRefTaken:
 		return fmt.Errorf("%w: alert %d is of kind %s, which clears by itself; deal with its cause instead", ErrInvalid, id, kind)
 	case kind == AlertContradicted:
 		return c.engine.Acknowledged(ctx, sagaID)
@@ -108,6 +114,8 @@ func (c *Client) linked(alert Alert) Alert {
 		switch {
 		case alert.Kind == AlertOutbox:
 			alert.URL = base + "/alerts?kind=outbox" // not every dashboard has the outbox's page
+		case alert.Kind == AlertSchedule:
+			alert.URL = base + "/alerts?kind=schedule"
 		case alert.SagaID != "" && !alert.Group:
 			alert.URL = base + "/sagas/" + alert.SagaID
 		default:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/engine"
+	"github.com/oxbow/oxbow/jobs/internal/ticker"
 	"github.com/oxbow/oxbow/jobs/jobconfig"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 )
@@ -29,6 +30,7 @@ func (c *Client) engineConfig() (engine.Config, error) {
 	cfg.Extensions = append(cfg.Extensions, consoleExtensions()...)
 	alerting, err := c.alerting()
 	cfg.Extensions = append(cfg.Extensions, alerting)
+	cfg.Extensions = append(cfg.Extensions, ticker.Extensions()...)
 	servicesErr := c.addServices(&cfg)
 	telemetryErr := c.addTelemetry(&cfg)
 	return cfg, errors.Join(err, telemetryErr, servicesErr)

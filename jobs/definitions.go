@@ -20,8 +20,8 @@ type Definition struct {
 	// Workers are the IDs of the live workers that have its code.
 	Workers []string `json:"workers"`
 	Paused  bool     `json:"paused"`
-	// Drained means that it certainly has no unfinished saga, so that its code may
-	// go once nothing enqueues it any more.
+	// Drained means that it certainly has no unfinished saga and that no schedule names
+	// it, so that its code may go once nothing enqueues it any more.
 	Drained      bool      `json:"drained"`
 	RegisteredAt time.Time `json:"registered_at"`
 }
@@ -67,7 +67,7 @@ func (c *Client) census(ctx context.Context, db *store.Store) ([]Definition, []s
 				d.Counts.add(count)
 			}
 		}
-		d.Counts.AtLeast, d.Drained = atLeast, !atLeast && d.Counts.Live() == 0
+		d.Counts.AtLeast, d.Drained = atLeast, !atLeast && d.Counts.Live() == 0 && !v.Scheduled
 		definitions[i] = d
 	}
 	return definitions, counts, err

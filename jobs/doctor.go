@@ -14,6 +14,7 @@ import (
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/schema"
+	"github.com/oxbow/oxbow/jobs/internal/ticker"
 )
 
 // CheckLevel says how a check went.
@@ -29,7 +30,7 @@ const (
 // Check is one finding about the health of an installation.
 type Check struct {
 	// Name is connection, postgres, durability, schema, river, listen, clock, workers,
-	// unserved, paused, snapshots, vacuum, publications, upkeep or stuck.
+	// unserved, paused, snapshots, vacuum, publications, upkeep, schedules or stuck.
 	Name    string     `json:"name"`
 	Level   CheckLevel `json:"level"`
 	Finding string     `json:"finding"`
@@ -56,7 +57,7 @@ func (c *Client) Doctor(ctx context.Context) []Check {
 		versionCheck(server), durabilityCheck(server), clockCheck(time.Since(server.Now)), c.listenCheck(ctx, db),
 	}
 	var v vitals
-	var bloated, frozen, stalled []string
+	var bloated, frozen, stalled, unstarted []string
 	if err = schemaErr; err == nil {
 		v, err = c.vitals(ctx, db)
 	}
@@ -69,12 +70,15 @@ func (c *Client) Doctor(ctx context.Context) []Check {
 	if err == nil {
 		stalled, err = db.StalledUpkeep(ctx, 3*c.engine.Config().Timing.Sweep)
 	}
+	if err == nil {
+		unstarted, err = db.ScheduleTroubles(ctx, ticker.Grace(c.engine.Config()))
+	}
 	if err != nil {
 		return append(checks, Check{"schema", CheckFailed, err.Error(), "Put that right and check again; the remaining checks need the schema."})
 	}
 	return append(checks, Check{"schema", CheckOK, fmt.Sprintf("Schema %s is one that this build can work with.", db.Schema()), ""},
 		riverCheck(c.engine.ProbeRiver(ctx)), v.workersCheck(), v.unservedCheck(), v.pausedCheck(), v.snapshotCheck(), vacuumCheck(server, bloated),
-		publicationCheck(frozen), upkeepCheck(stalled), v.stuckCheck())
+		publicationCheck(frozen), upkeepCheck(stalled), scheduleCheck(unstarted), v.stuckCheck())
 }
 
 func riverCheck(err error) Check {
@@ -144,6 +148,14 @@ func upkeepCheck(stalled []string) Check {
 			"Check that a worker is running. Its log says what fails."}
 	}
 	return Check{"upkeep", CheckOK, "Upkeep keeps up.", ""}
+}
+
+func scheduleCheck(troubles []string) Check {
+	if len(troubles) > 0 {
+		return Check{"schedules", CheckFailed, "Ticks are not starting: " + strings.Join(troubles, ". And ") + ".",
+			"List the schedules that are held or late. Their ticks start once the cause is put right."}
+	}
+	return Check{"schedules", CheckOK, "No schedule is held or late.", ""}
 }
 
 func (c *Client) listenCheck(ctx context.Context, db *store.Store) Check {

@@ -107,11 +107,20 @@ func searchPage[T any](list string, limit int, at func(T) place, when func(T) ti
 	}
 }
 
-// acting returns the store and who acts in ctx, for a change that needs a reason.
-func (c *Client) acting(ctx context.Context, reason string) (*store.Store, store.Act, error) {
+// actOf returns who acts in ctx and why, for a change that needs a reason.
+func actOf(ctx context.Context, reason string) (store.Act, error) {
 	act := store.Act{Author: engine.Named(ctx), Reason: payload.Redact(strings.TrimSpace(reason))}
 	if act.Reason == "" {
-		return nil, act, fmt.Errorf("%w: give a reason, for the audit log", ErrInvalid)
+		return act, fmt.Errorf("%w: give a reason, for the audit log", ErrInvalid)
+	}
+	return act, nil
+}
+
+// acting is actOf with the store.
+func (c *Client) acting(ctx context.Context, reason string) (*store.Store, store.Act, error) {
+	act, err := actOf(ctx, reason)
+	if err != nil {
+		return nil, act, err
 	}
 	db, err := c.engine.Store(ctx)
 	if err == nil {

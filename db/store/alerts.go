@@ -51,11 +51,11 @@ func (s *Store) Alerts(ctx context.Context, f jobtype.AlertFilter) ([]jobtype.Al
 }
 
 // AcknowledgeAlert clears an alert, and audits that, if it is an open
-// contradiction or restore. It returns the alert's kind, or "" if there is none, and its saga.
+// contradiction, restore or taken ref. It returns the alert's kind, or "" if there is none, and its saga.
 func (s *Store) AcknowledgeAlert(ctx context.Context, id int64, act Act) (kind jobtype.AlertKind, sagaID string, err error) {
 	err = s.Brief()(ctx, s.sql(`
 		WITH acknowledged AS (
-			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = @id AND kind IN ('contradicted', 'restored') AND cleared_at IS NULL
+			UPDATE {{schema}}.alerts SET cleared_at = now() WHERE id = @id AND kind IN ('contradicted', 'restored', 'ref_taken') AND cleared_at IS NULL
 			RETURNING saga_id, step
 		), audited AS (
 			INSERT INTO {{schema}}.audit (saga_id, actor, via, action, subject, reason)

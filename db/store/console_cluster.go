@@ -14,13 +14,16 @@ type Version struct {
 	RegisteredAt time.Time
 	Paused       bool
 	Workers      []string
+	// Scheduled means that a schedule asks for this very version.
+	Scheduled bool
 }
 
 // Versions returns every stored definition, with the workers that have beaten within lease.
 func (s *Store) Versions(ctx context.Context, lease time.Duration) ([]Version, error) {
 	return structs[Version](ctx, s, `
 		SELECT name, version, registered_at, queue = ANY (`+pausedQueues+`),
-			ARRAY(SELECT id FROM {{schema}}.workers WHERE d.queue = ANY (queues) AND beat_at > now() - $1::interval ORDER BY id)
+			ARRAY(SELECT id FROM {{schema}}.workers WHERE d.queue = ANY (queues) AND beat_at > now() - $1::interval ORDER BY id),
+			EXISTS (SELECT FROM {{schema}}.schedules WHERE name = d.name AND version = d.version OFFSET 0)
 		FROM {{schema}}.definitions d ORDER BY name, version DESC`, lease)
 }
 

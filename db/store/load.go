@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgtype"
+
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 )
@@ -63,6 +65,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		found                         Stored
 		text, value                   []byte
 		created, start, intact, clock time.Time
+		tick                          pgtype.Timestamptz
 	)
 	// One statement, so that the revision and the rows agree. OFFSET 0 keeps
 	// each lookup on its index.
@@ -70,7 +73,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		WITH asked AS (SELECT * FROM unnest($1::uuid[], $2::bigint[]) WITH ORDINALITY AS a (id, have, n))
 		SELECT a.n, true, coalesce(
 				(SELECT revision FROM {{schema}}.live WHERE id = a.id), (SELECT revision FROM {{schema}}.ended WHERE id = a.id), -1),
-			coalesce(t.tracestate, ''), coalesce(t.baggage, ''), s.name, s.version, s.ref, s.checked, s.first_job, s.created_at, s.start_at,
+			coalesce(t.tracestate, ''), coalesce(t.baggage, ''), s.name, s.version, s.ref, s.checked, s.first_job, s.created_at, s.start_at, s.tick,
 			coalesce(s.trace, ''), CASE WHEN a.have < 0 THEN s.input END, statement_timestamp(),
 			r.id, r.intact, current_setting('transaction_read_only') = 'on', current_setting('synchronous_standby_names') <> '',
 			coalesce((SELECT revision FROM {{schema}}.definitions WHERE name = s.name COLLATE "default" AND version = s.version), -1),
@@ -81,7 +84,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		LEFT JOIN LATERAL (SELECT * FROM {{schema}}.trace_contexts WHERE saga_id = s.id AND a.have < 0 OFFSET 0) t ON true
 		LEFT JOIN LATERAL (SELECT * FROM {{schema}}.children WHERE id = s.id AND a.have < 0 AND s.ref LIKE '%-7%:%' OFFSET 0) c ON true
 		UNION ALL
-		SELECT a.n, false, h.revision, '', '', '', 0, '', false, 0, now(), now(), h.change,
+		SELECT a.n, false, h.revision, '', '', '', 0, '', false, 0, now(), now(), NULL, h.change,
 			CASE WHEN a.have = -2 OR octet_length(h.output) <= `+inlineOutput+` THEN h.output END, statement_timestamp(), 0, now(), false, false, 0, 0, false, ''
 		FROM asked a, LATERAL (
 			SELECT CASE WHEN a.have = -1 THEN (SELECT min(revision) FROM {{schema}}.history WHERE saga_id = a.id AND revision < 0) END OFFSET 0) s (snapshot),
@@ -90,7 +93,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 			UNION ALL
 			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > greatest(a.have, 0, -s.snapshot) OFFSET 0) h`),
 		[]any{ids(sagaIDs), have},
-		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &text, &value, &clock,
+		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &tick, &text, &value, &clock,
 			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision, &found.Depth, &found.UnderLocks, &found.ParentQueue},
 		func() error {
 			i := n - 1
@@ -105,6 +108,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 			if isOrigin {
 				found.ID, found.Trace, found.Input = sagaIDs[i], string(text), value
 				found.CreatedAt, found.StartAt, found.Restore.Intact = machine.At(created), machine.At(start), machine.At(intact)
+				found.Tick = machine.At(tick.Time)
 				if loaded[i] = new(found); found.Depth > 0 {
 					loaded[i].Parent = found.Ref
 				}

@@ -45,7 +45,11 @@ func (reconciled) apply(m *move) error {
 		m.trust()
 		return nil
 	}
-	m.head.Restore, m.head.Unsure = m.Restore.ID, earliest(m.head.Unsure, max(m.updatedAt, m.Restore.Intact))
+	known := m.updatedAt
+	if m.Tick != 0 && known == m.CreatedAt {
+		known = m.Tick // the lost history may have started it on time
+	}
+	m.head.Restore, m.head.Unsure = m.Restore.ID, earliest(m.head.Unsure, max(known, m.Restore.Intact))
 	m.log(Entry{Kind: EntryRestored, Code: "noticed", Message: "the database was restored, so this saga may have done more than is shown"})
 	for _, r := range m.acting() {
 		if r.Stage == Overruled {

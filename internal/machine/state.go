@@ -19,6 +19,8 @@ type Origin struct {
 	Input               json.RawMessage
 	CreatedAt, StartAt  Instant
 	FirstJob            int64
+	// Tick is set if a schedule started the saga, which was then or later.
+	Tick Instant
 	Lineage
 }
 

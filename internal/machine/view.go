@@ -58,7 +58,7 @@ func (s *State) Run() *saga.Run {
 		RollingBack: s.head.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.pendingRollback() != nil,
 		Restored: s.restored(), Parent: s.Parent, Steps: s.stepRuns(), Dropped: s.droppedParts(),
 		Overdue: s.head.overdue(), Trace: s.Trace,
-		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
+		CreatedAt: s.CreatedAt.Time(), StartAt: earliest(s.Tick, s.StartAt).Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
 	}
 	plumbing.Of(run).Baggage = s.Baggage
 	if left := s.head.Abandoned; left != nil {

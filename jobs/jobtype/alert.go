@@ -28,6 +28,12 @@ const (
 	// AlertOutbox means that events in the schema's outbox are not going out. It
 	// has no saga, and its code is parked, failing or backlog.
 	AlertOutbox AlertKind = "outbox"
+	// AlertSchedule means that schedules of a saga have ticks that are not starting.
+	// It has no saga, and its code is held, unserved or late.
+	AlertSchedule AlertKind = "schedule"
+	// AlertRefTaken means that a tick started nothing, because the saga named had its
+	// ref with other input. It stays open until jobs.Client.AcknowledgeAlert.
+	AlertRefTaken AlertKind = "ref_taken"
 )
 
 // The codes of an [AlertOutbox].
@@ -51,7 +57,7 @@ type Alert struct {
 	// jobs.Client.Alerts gives a group's members its key, and a new alert none yet.
 	Key  string    `json:"key"`
 	Kind AlertKind `json:"kind"`
-	// SagaID is empty for [AlertUnserved], and Name too for [AlertRestored].
+	// SagaID is empty for [AlertUnserved] and [AlertSchedule], and Name too for [AlertRestored].
 	SagaID  string `json:"saga_id,omitempty"`
 	Name    string `json:"name"`
 	Version int    `json:"version"`
@@ -86,8 +92,12 @@ func (a Alert) Summary() string {
 		return fmt.Sprintf("%s v%d has unfinished sagas and no worker", a.Name, a.Version)
 	case a.Kind == AlertOutbox:
 		return cmp.Or(outboxSummaries[a.Code], "the outbox is in trouble")
+	case a.Kind == AlertSchedule:
+		text = fmt.Sprintf("%s has scheduled ticks that are not starting", a.Name)
 	case a.Group:
 		text = fmt.Sprintf("%s: %d more %s", a.Name, a.Count, a.Kind)
+	case a.Kind == AlertRefTaken:
+		text = fmt.Sprintf("%s %s took the ref of a scheduled tick", a.Name, a.SagaID)
 	default:
 		text = fmt.Sprintf("%s %s is %s", a.Name, a.SagaID, a.Kind)
 	}

@@ -18,7 +18,7 @@ const (
 // severities ranks the kinds. An overdue saga may yet finish by itself.
 var severities = map[jobs.AlertKind]string{
 	jobs.AlertStuck: "critical", jobs.AlertContradicted: "critical", jobs.AlertUnserved: "error", jobs.AlertOverdue: "warning",
-	jobs.AlertOutbox: "error", jobs.AlertRestored: "critical",
+	jobs.AlertOutbox: "error", jobs.AlertRestored: "critical", jobs.AlertSchedule: "error", jobs.AlertRefTaken: "warning",
 }
 
 type pagerDutyEvent struct {

@@ -57,7 +57,7 @@ func fold(fresh, recent []jobtype.Alert) (opened []jobtype.Alert) {
 		notice.ClearedAt = time.Time{} // a new notice is open, even if its alert is over
 		c := causeOf(notice)
 		switch {
-		case notice.Kind == jobtype.AlertUnserved || notice.Kind == jobtype.AlertOutbox: // already one for many
+		case notice.Kind == jobtype.AlertUnserved || notice.Kind == jobtype.AlertOutbox || notice.Kind == jobtype.AlertSchedule: // already one for many
 		case l.groups[c] != "":
 			notice.Group = true
 		case l.notices[c.widened()] >= noticesPerKind:

@@ -453,7 +453,7 @@ components:
     JSON: {nullable: true, description: Any JSON value}
     Action: {type: string, enum: [retry, mark_done, mark_not_done, cancel, abandon]}
     BulkAction: {type: string, enum: [retry, force_retry, mark_done, mark_not_done, cancel, abandon]}
-    AlertKind: {type: string, enum: [stuck, overdue, contradicted, restored, unserved, outbox]}
+    AlertKind: {type: string, enum: [stuck, overdue, contradicted, restored, unserved, schedule, ref_taken, outbox]}
     Status: {type: string, enum: [running, compensating, stuck, completed, compensated, abandoned]}
     Reason:
       type: object
