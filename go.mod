@@ -13,6 +13,7 @@ require (
 	github.com/jackc/pgx/v5 v5.14.1
 	github.com/labstack/echo/v4 v4.16.6
 	github.com/mattn/go-isatty v0.0.24
+	github.com/netresearch/go-cron v0.15.1
 	github.com/prometheus/client_golang v1.25.0
 	github.com/riverqueue/river v0.51.3
 	github.com/riverqueue/river/riverdriver/riverpgxv5 v0.51.3
@@ -32,10 +33,7 @@ require (
 	golang.org/x/sys v0.50.0
 )
 
-require (
-	github.com/netresearch/go-cron v0.15.1 // indirect
-	github.com/riverqueue/river/riverdriver v0.51.3 // indirect
-)
+require github.com/riverqueue/river/riverdriver v0.51.3 // indirect
 
 require (
 	github.com/beorn7/perks v1.0.1 // indirect

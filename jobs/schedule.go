@@ -14,7 +14,6 @@ import (
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/calendar"
-	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/jobs/internal/ticker"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
@@ -77,7 +76,11 @@ func (c *Client) schedule(ctx context.Context, conn store.Conn, s Schedule) erro
 			if err != nil {
 				return err
 			}
-			return saveSchedule(ctx, db, conn, want, timing)
+			act, err := scheduleAct(ctx, db, conn, &want, s.Reason)
+			if err != nil {
+				return err
+			}
+			return saveSchedule(ctx, db, conn, want, timing, act)
 		})
 	}
 	if err != nil {
@@ -112,7 +115,7 @@ func (c *Client) admitSchedule(ctx context.Context, db *store.Store, conn store.
 }
 
 // saveSchedule locks a schedule only to change it, so that a repeat in an open transaction delays no tick.
-func saveSchedule(ctx context.Context, db *store.Store, conn store.Conn, want store.Schedule, timing store.Timing) error {
+func saveSchedule(ctx context.Context, db *store.Store, conn store.Conn, want store.Schedule, timing store.Timing, act store.Act) error {
 	for lock := false; ; lock = true {
 		was, err := db.Schedule(ctx, conn, want.ID, lock)
 		if err != nil {
@@ -134,7 +137,7 @@ func saveSchedule(ctx context.Context, db *store.Store, conn store.Conn, want st
 		if want.Timings, want.Next, err = retime(was, timing); err != nil {
 			return err
 		}
-		if saved, err := db.SaveSchedule(ctx, conn, &want, store.Act{Author: engine.AuthorOf(ctx)}); saved || err != nil {
+		if saved, err := db.SaveSchedule(ctx, conn, &want, act); saved || err != nil {
 			return err
 		}
 	}

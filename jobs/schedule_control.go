@@ -11,6 +11,7 @@ import (
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/jobs/internal/calendar"
+	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 )
 
@@ -90,15 +91,14 @@ func (c *Client) ResumeSchedule(ctx context.Context, id string, missed Missed, r
 
 // actOnSchedule calls do with a schedule locked, and a reason that has lost the schedule's secrets.
 func (c *Client) actOnSchedule(ctx context.Context, conn store.Conn, id, reason string, do func(*store.Store, store.Conn, *store.Schedule, store.Act) error) error {
-	act, err := actOf(ctx, reason)
-	if err != nil {
+	if _, err := actOf(ctx, reason); err != nil {
 		return err
 	}
 	if !payload.Printable(id, maxScheduleID) {
 		return noSchedule(id)
 	}
 	var s *store.Schedule
-	err = c.transact(ctx, conn, func(db *store.Store, conn store.Conn) (err error) {
+	err := c.transact(ctx, conn, func(db *store.Store, conn store.Conn) (err error) {
 		// The act may turn out to be a repeat, and write nothing.
 		if err := db.Flush(ctx, conn); err != nil {
 			return err
@@ -106,17 +106,25 @@ func (c *Client) actOnSchedule(ctx context.Context, conn store.Conn, id, reason 
 		if s, err = db.Schedule(ctx, conn, id, true); s == nil {
 			return err
 		}
-		shape, err := inputShape(ctx, db, conn, s.Name, s.Checked)
+		act, err := scheduleAct(ctx, db, conn, s, reason)
 		if err != nil {
 			return err
 		}
-		act.Reason = payload.Redact(strings.TrimSpace(reason), shape.Secrets(s.Input)...)
 		return do(db, conn, s, act)
 	})
 	if err == nil && s == nil {
 		return noSchedule(id)
 	}
 	return err
+}
+
+// scheduleAct returns who acts in ctx and, without s's secrets, why. With no reason it may name nobody.
+func scheduleAct(ctx context.Context, db *store.Store, conn store.Conn, s *store.Schedule, reason string) (store.Act, error) {
+	if reason = strings.TrimSpace(reason); reason == "" {
+		return store.Act{Author: engine.AuthorOf(ctx)}, nil
+	}
+	shape, err := inputShape(ctx, db, conn, s.Name, s.Checked)
+	return store.Act{Author: engine.Named(ctx), Reason: payload.Redact(reason, shape.Secrets(s.Input)...)}, err
 }
 
 func noSchedule(id string) error {

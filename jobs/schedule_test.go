@@ -147,9 +147,10 @@ func TestSchedulesAreListedByIDInPages(t *testing.T) {
 	}
 	require.NoError(t, tt.Schedule(t.Context(), dormant("c", named("other").Request("", order{}))))
 	require.NoError(t, tt.PauseSchedule(t.Context(), "b/2", "why"))
+	tt.oweDays(dormant("a", gold), 1)
 	for f, want := range map[jobs.ScheduleFilter]string{
 		{}: "a b% b/1 b/2 b/é c", {Prefix: "b/"}: "b/1 b/2 b/é", {Prefix: "b%"}: "b%", {Prefix: "\x00"}: "", {Name: "other"}: "c",
-		{State: jobs.SchedulePaused}: "b/2", {Prefix: "b/", State: jobs.ScheduleActive}: "b/1 b/é",
+		{State: jobs.ScheduleLate}: "a", {State: jobs.SchedulePaused}: "b/2", {Prefix: "b/", State: jobs.ScheduleActive}: "b/1 b/é",
 	} {
 		var ids []string
 		for _, s := range allPages(t, 2, func(p jobs.Paging) (*jobs.Page[jobs.ScheduleSummary], error) { return tt.Schedules(t.Context(), f, p) }) {

@@ -51,7 +51,7 @@ func TestARenewalInFlightEndsAsUsualWhenItIsUnscheduledAndNoOtherStarts(t *testi
 	pgtest.Eventually(t, "its next tick has passed", func() bool { return ct.Count(t, tt.pool, `SELECT (now() > $1)::integer`, tick.Add(time.Second)) == 1 })
 	tt.passOver(def.Request("", order{}))
 	for range len(refs) + 2 {
-		g.answers <- nil
+		g.answer <- nil
 	}
 	run := tt.runOf(call.Ref, saga.Completed)
 	require.Equal(t, refs, tt.started("ann"))

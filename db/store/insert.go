@@ -25,7 +25,7 @@ type NewSaga struct {
 
 const (
 	insertSagas = `
-		SELECT n, saga_id::text, job_id, inserted_at FROM {{schema}}.insert_sagas(
+		SELECT n, saga_id::text, job_id, inserted_at FROM {{schema}}.insert_sagas_as(NULL, NULL,
 			$1::text[], $2::integer[], $3::text[], $4::bytea[], $5::timestamptz[], $6::text[], $7::bigint[], $8::text, true, $9::text[])`
 	insertWithExtras = `
 		WITH created AS (` + insertSagas + `), audited AS (

@@ -32,7 +32,8 @@ type Schedule struct {
 	LatestOnly       bool
 	// Timings ends with the current one. Those before it still have ticks to start.
 	Timings []Timing
-	// Next is the oldest tick that has not started.
+	// Next is the oldest tick that has not started. With no local time, as SQL
+	// leaves it, that tick is the first after Next.At.
 	Next   Tick
 	Paused bool
 	Now    time.Time
@@ -81,7 +82,7 @@ func (s *Store) schedules(ctx context.Context, conn Conn, subquery string, args 
 	)
 	err = s.query(ctx, conn, `
 		SELECT id, revision::text, name, version, checked, input, latest_only, cron, zone, anchor, since, earlier,
-			next_at, next_local AT TIME ZONE 'UTC', due_at IS NULL, clock_timestamp()
+			next_at, coalesce(next_local AT TIME ZONE 'UTC', `+zeroTime+`), due_at IS NULL, clock_timestamp()
 		FROM (`+subquery+`) chosen`, args,
 		[]any{&row.ID, &row.Revision, &row.Name, &row.Version, &row.Checked, &row.Input, &row.LatestOnly, &current.Cron, &current.Zone, &anchor, &current.Since, &before,
 			&row.Next.At, &row.Next.Local, &row.Paused, &row.Now},
@@ -119,7 +120,8 @@ func (s *Store) Now(ctx context.Context, conn Conn) (now time.Time, err error) {
 }
 
 // SaveSchedule stores a schedule that was read with a lock or, if it has no revision,
-// a new one. It reports false if another has just taken the ID. An act with no actor is not audited.
+// a new one. It reports false if another has just taken the ID.
+// An act with no actor is not audited.
 func (s *Store) SaveSchedule(ctx context.Context, conn Conn, r *Schedule, act Act) (saved bool, err error) {
 	input, err := s.Vault.Seal(r.Input, schedulePlace(r.Name, r.ID))
 	if err != nil {
@@ -133,7 +135,7 @@ func (s *Store) SaveSchedule(ctx context.Context, conn Conn, r *Schedule, act Ac
 		WITH saved AS (
 			INSERT INTO {{schema}}.schedules AS s (id, name, version, checked, input, latest_only, cron, zone, anchor, since, earlier, next_at, next_local, due_at)
 			VALUES (@id, @name, @version, @checked, @input, @latest_only, @cron, @zone, @anchor, @since, nullif(@earlier, ''),
-				@next_at, @next_local::timestamptz AT TIME ZONE 'UTC', @next_at)
+				@next_at, `+nextLocal+`, @next_at)
 			ON CONFLICT (id) DO `+ifTaken+`
 			RETURNING id
 		), audited AS (`+auditAct+`'schedule', id, NULL FROM saved WHERE @actor <> '')
@@ -144,6 +146,8 @@ func (s *Store) SaveSchedule(ctx context.Context, conn Conn, r *Schedule, act Ac
 	}), []any{&saved}, nil)
 	return saved, err
 }
+
+const nextLocal = `nullif(@next_local::timestamptz, ` + zeroTime + `) AT TIME ZONE 'UTC'`
 
 // replaceSchedule leaves a pause in place, and has a held tick tried at once.
 const replaceSchedule = `UPDATE SET
@@ -173,7 +177,7 @@ func (s *Store) PauseSchedule(ctx context.Context, conn Conn, id string, act Act
 func (s *Store) ResumeSchedule(ctx context.Context, conn Conn, r *Schedule, remark string, act Act) error {
 	return s.query(ctx, conn, `
 		WITH resumed AS (
-			UPDATE {{schema}}.schedules SET next_at = @next_at, next_local = @next_local::timestamptz AT TIME ZONE 'UTC', due_at = greatest(@next_at, now()),
+			UPDATE {{schema}}.schedules SET next_at = @next_at, next_local = `+nextLocal+`, due_at = greatest(@next_at, now()),
 				earlier = nullif(@earlier, ''), paused_by = NULL, pause_reason = NULL, revision = DEFAULT
 			WHERE id = @id RETURNING id
 		)

@@ -122,6 +122,28 @@ func (s *Store) TakeTurns(ctx context.Context, turns []Turn) (taken []Turn, err 
 	return taken, err
 }
 
+// PlaceSchedules puts each schedule, if it is still as it was read, in line for its Next, which is to come.
+func (s *Store) PlaceSchedules(ctx context.Context, placed []*Schedule) error {
+	var (
+		scheduleIDs, revisions, timings []string
+		nextAts, nextLocals             []time.Time
+	)
+	for _, r := range placed {
+		scheduleIDs, revisions, timings = append(scheduleIDs, r.ID), append(revisions, r.Revision), append(timings, earlier(r.Timings))
+		nextAts, nextLocals = append(nextAts, r.Next.At), append(nextLocals, r.Next.Local)
+	}
+	return s.query(ctx, s.Brief(), `
+		WITH locked AS MATERIALIZED (
+			SELECT p.* FROM unnest(@ids::text[], @revisions::uuid[], @next_ats::timestamptz[], @next_locals::timestamptz[], @earlier::text[])
+				AS p (id, revision, next_at, next_local, earlier),
+				LATERAL (SELECT FROM {{schema}}.schedules WHERE id = p.id AND revision = p.revision FOR UPDATE SKIP LOCKED) unchanged
+		)
+		UPDATE {{schema}}.schedules s SET next_at = l.next_at, next_local = l.next_local AT TIME ZONE 'UTC', due_at = l.next_at,
+			earlier = nullif(l.earlier, ''), held_since = NULL, held_for = NULL, revision = DEFAULT
+		FROM locked l WHERE s.id = l.id`,
+		named{"ids": scheduleIDs, "revisions": ids(revisions), "next_ats": nextAts, "next_locals": nextLocals, "earlier": timings}, nil, nil)
+}
+
 // Hold is a schedule whose next tick cannot start, and why.
 type Hold struct {
 	Schedule *Schedule

@@ -28,6 +28,8 @@ type Schedule struct {
 	// Request gives the saga and its input. Its Ref is not used, and its StartAt must be
 	// zero. Set its Version to 0 for each tick to get the highest that is served then.
 	Request saga.Request
+	// Reason, if set, goes in the audit log when the call changes something.
+	Reason string
 }
 
 // ScheduleState says whether a schedule's ticks are starting.
@@ -54,8 +56,9 @@ type ScheduleSummary struct {
 	Name    string        `json:"name"`
 	Version int           `json:"version"`
 	State   ScheduleState `json:"state"`
-	// NextAt is the oldest tick that has not started, so it may be in the past.
-	NextAt time.Time `json:"next_at"`
+	// NextAt is the oldest tick that has not started, so it may be in the past. It is
+	// zero for a schedule from SQL until a worker has worked it out.
+	NextAt time.Time `json:"next_at,omitzero"`
 	// LastAt and LastSagaID are the last tick that started, and its saga.
 	LastAt     time.Time `json:"last_at,omitzero"`
 	LastSagaID string    `json:"last_saga_id,omitempty"`

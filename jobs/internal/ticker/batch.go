@@ -21,15 +21,20 @@ type batch struct {
 	// version is the line's, or the one that its first request got for 0.
 	version int
 	holds   []store.Hold
+	// early are those that were due only to be checked.
+	early []*store.Schedule
 }
 
 func (b *batch) hold(s *store.Schedule, why error) {
 	b.holds = append(b.holds, store.Hold{Schedule: s, Why: payload.Redact(why.Error())})
 }
 
-// prepare returns a schedule's turn, or holds it and returns nil.
+// prepare returns a schedule's turn, or nil if it is held or early.
 func (b *batch) prepare(ctx context.Context, s *store.Schedule) (*store.Turn, error) {
 	ticks, err := calendar.New(s.Timings...)
+	if err == nil && s.Next.Local.IsZero() {
+		s.Next, err = ticks.After(s.Next.At)
+	}
 	if err = cmp.Or(s.Unreadable, err); err != nil {
 		b.hold(s, err)
 		return nil, nil
@@ -51,6 +56,10 @@ func (b *batch) prepare(ctx context.Context, s *store.Schedule) (*store.Turn, er
 		return nil, err
 	}
 	b.version, req.StartAt = req.Version, tick.At
+	if tick.At.After(s.Now) {
+		s.Timings, b.early = ticks.From(tick), append(b.early, s)
+		return nil, nil
+	}
 	return &store.Turn{Schedule: s, Request: req, SagaID: sagaID(b.Store.Schema(), req.Name, req.Ref, tick.At), Next: next, Timings: ticks.From(next)}, nil
 }
 

@@ -13,7 +13,7 @@ func TestASagasIDKeepsItsForm(t *testing.T) {
 	ref := Ref("ann@example.com", tick.In(time.FixedZone("", 3600)))
 	require.Equal(t, "ann@example.com@2024-01-31T09:00:00Z", ref)
 	id := sagaID("oxbow", "renewal", ref, tick)
-	require.Equal(t, "GOLDEN", id)
+	require.Equal(t, "018d5ebf-2202-7d8f-b461-fb55e446df73", id)
 	require.EqualValues(t, 7, uuid.MustParse(id).Version())
 	seconds, _ := uuid.MustParse(id).Time().UnixTime()
 	require.Equal(t, tick.Unix(), seconds)

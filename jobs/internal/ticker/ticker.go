@@ -90,5 +90,8 @@ func serve(ctx context.Context, host *engine.Host, line store.Line) (more bool, 
 	if err = b.commit(ctx, turns); len(b.holds) > 0 {
 		err = errors.Join(err, host.Store.HoldSchedules(ctx, b.holds, host.Engine.Config().Timing.Sweep/4, longestHold))
 	}
+	if len(b.early) > 0 {
+		err = errors.Join(err, host.Store.PlaceSchedules(ctx, b.early))
+	}
 	return more || len(due) == batchSchedules || size >= batchBytes, err
 }
