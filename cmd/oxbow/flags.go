@@ -63,7 +63,7 @@ func argName(cmd *cobra.Command, i int) string {
 
 // takenExactly reports whether an argument would name something else if it were trimmed.
 func takenExactly(cmd *cobra.Command, i int) bool {
-	return slices.Contains([]string{"SAGA", "REF", "KEY", "GROUP", "SAGA|GROUP"}, argName(cmd, i))
+	return slices.Contains([]string{"SAGA", "REF", "KEY", "SCHEDULE", "GROUP", "SAGA|GROUP"}, argName(cmd, i))
 }
 
 func optional(args []string, i int) string {

@@ -112,7 +112,7 @@ func (a *app) alerts() *cobra.Command {
 	cmd.Flags().BoolVar(&cleared, "cleared", false, "also those that have cleared")
 	complete(cmd, "kind", oneOf(kinds...))
 
-	acknowledge := a.command("acknowledge NUMBER", "Close an alert about a contradicted answer or a restore", withNumber(func(ctx context.Context, id int64) error {
+	acknowledge := a.command("acknowledge NUMBER", "Close an alert about a contradicted answer, a restore or a taken ref", withNumber(func(ctx context.Context, id int64) error {
 		return a.done(a.client.AcknowledgeAlert(ctx, id, reason), "Alert %d is acknowledged.", id)
 	}))
 	acknowledge.Long = acknowledge.Short + ".\nA round or an Else that waits for a contradiction to be acknowledged then starts."

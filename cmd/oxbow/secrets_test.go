@@ -31,6 +31,8 @@ func TestNoCommandPrintsAPlantedSecret(t *testing.T) {
 		"alerts acknowledge": "1 -m why", "restore declare": "-m why", "restore nothing-lost": "1 -m why",
 		"definitions mermaid": "pay", "definitions pause": "pay -m why", "definitions resume": "pay -m why",
 		"services pause": "bank -m why", "services resume": "bank -m why", "locks break": "one k -m why",
+		"schedules show": "ann", "schedules set": `ann @yearly pay {"card":"` + secret + `"} -m ` + secret, "schedules pause": "ann -m " + secret,
+		"schedules resume": "ann --missed skip -m why", "schedules remove": "ann -m why",
 		"outbox retry": "1 -m why", "outbox retry-parked": "-m why", "outbox discard": "1 -m why",
 	}
 	var visit func(*cobra.Command)

@@ -57,6 +57,12 @@ type valueless interface {
 	ResumeService(ctx context.Context, name, reason string) error
 	DeclareRestore(ctx context.Context, reason string) error
 	ConfirmNothingLost(ctx context.Context, restoreID int64, reason string) error
+
+	Schedules(ctx context.Context, f jobs.ScheduleFilter, p jobs.Paging) (*jobs.Page[jobs.ScheduleSummary], error)
+	Schedule(ctx context.Context, s jobs.Schedule) error
+	Unschedule(ctx context.Context, id, reason string) error
+	PauseSchedule(ctx context.Context, id, reason string) error
+	ResumeSchedule(ctx context.Context, id string, missed jobs.Missed, reason string) error
 }
 
 // NewClient returns the doors' view of client.
@@ -105,6 +111,15 @@ func (c *Client) EnqueueMany(ctx context.Context, reqs []saga.Request) error {
 // Resolve is [jobs.Client.Resolve], masked.
 func (c *Client) Resolve(ctx context.Context, id string, r jobs.Resolution) (*saga.Run, error) {
 	return c.masked(ctx)(c.raw.Resolve(ctx, id, r))
+}
+
+// GetSchedule is [jobs.Client.GetSchedule], masked.
+func (c *Client) GetSchedule(ctx context.Context, id string) (*jobs.StoredSchedule, error) {
+	s, err := c.raw.GetSchedule(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return maskSchedule(ctx, s, c.Plan)
 }
 
 // Story is [jobs.Client.Story], masked.

@@ -44,7 +44,7 @@ func TestOnlyTheMethodsThatMaskReturnValues(t *testing.T) {
 			found = append(found, method.Name)
 		}
 	}
-	require.Equal(t, "Enqueue Find Get QueueEntries Resolve Story Wait", strings.Join(found, " "), "mask it in client.go, and list it here")
+	require.Equal(t, "Enqueue Find Get GetSchedule QueueEntries Resolve Story Wait", strings.Join(found, " "), "mask it in client.go, and list it here")
 }
 
 func holdsValues(t reflect.Type, seen map[reflect.Type]bool) bool {

@@ -87,6 +87,13 @@ func Handler(client *console.Client, cfg Config) http.Handler {
 	post("/services/pause", withBody(switchService(client.PauseService)))
 	post("/services/resume", withBody(switchService(client.ResumeService)))
 
+	get("/schedules", s.schedules, paging, console.ScheduleFilterNames)
+	post("/schedules", withBody(s.schedule))
+	get("/schedules/one", s.oneSchedule, []string{"id"})
+	post("/schedules/pause", withBody(switchSchedule(client.PauseSchedule)))
+	post("/schedules/resume", withBody(s.resumeSchedule))
+	post("/schedules/remove", withBody(switchSchedule(client.Unschedule)))
+
 	get("/outbox", s.needOutbox(s.outboxLag))
 	get("/outbox/events", s.needOutbox(s.outboxEvents), paging, []string{"parked"})
 	get("/outbox/decisions", s.needOutbox(s.outboxDecisions), paging)

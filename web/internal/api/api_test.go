@@ -37,6 +37,7 @@ func TestEveryRouteWorksAsTheOpenAPIFileSays(t *testing.T) {
 	r.clearTheQueue()
 	r.watchTheCluster()
 	r.tendTheOutbox()
+	r.keepASchedule()
 	r.declareARestore()
 	require.Equal(t, fmt.Sprint(jobs.AlertKinds()), fmt.Sprint(r.spec.Components.Schemas["AlertKind"].Value.Enum))
 	require.Equal(t, fmt.Sprint(machine.ActionNames()), fmt.Sprint(r.spec.Components.Schemas["Action"].Value.Enum))

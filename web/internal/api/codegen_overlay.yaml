@@ -20,3 +20,4 @@ actions:
   # These name something, so they are taken exactly or refused.
   - {target: "$.components.schemas.Enqueue.properties.ref", update: {x-go-type: console.Exact}}
   - {target: "$.components.schemas.BreakLock.properties.key", update: {x-go-type: console.Exact}}
+  - {target: "$.components.schemas['NewSchedule','ScheduleSwitch','ScheduleResumption'].properties.id", update: {x-go-type: console.Exact, x-go-name: ID}}

@@ -309,7 +309,7 @@ paths:
   /alerts/{number}/acknowledge:
     post:
       operationId: acknowledgeAlert
-      summary: Close an alert about a contradicted answer or a restore
+      summary: Close an alert about a contradicted answer, a restore or a taken ref
       parameters:
         - $ref: "#/components/parameters/number"
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Reason"}}}}
@@ -360,6 +360,59 @@ paths:
       operationId: resumeService
       summary: Let the held calls through gradually
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ServiceSwitch"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules:
+    get:
+      operationId: listSchedules
+      summary: List schedules, by ID
+      parameters:
+        - $ref: "#/components/parameters/prefix"
+        - $ref: "#/components/parameters/name"
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/ScheduleState"}}
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/SchedulePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: schedule
+      summary: Start a saga at each tick. The same again changes nothing, and another takes the place of the one with this ID
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewSchedule"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/one:
+    get:
+      operationId: getSchedule
+      summary: Read a schedule with its input
+      parameters:
+        - {name: id, in: query, required: true, schema: {type: string}, description: "The schedule's ID, in which every space counts"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/pause:
+    post:
+      operationId: pauseSchedule
+      summary: Start no more ticks of a schedule until it is resumed
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ScheduleSwitch"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/resume:
+    post:
+      operationId: resumeSchedule
+      summary: End a pause, and skip or start the ticks that have passed
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ScheduleResumption"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/remove:
+    post:
+      operationId: unschedule
+      summary: Remove a schedule. No tick starts afterwards, and sagas that have started end as usual
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ScheduleSwitch"}}}}
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Problem"}
@@ -554,6 +607,35 @@ components:
       properties:
         name: {type: string}
         version: {type: integer, format: int64, description: "By default all"}
+        reason: {type: string}
+    NewSchedule:
+      type: object
+      additionalProperties: false
+      required: [id, cron, name, input, reason]
+      properties:
+        id: {type: string, description: "Each saga's ref is this, @ and the tick in UTC"}
+        cron: {type: string, description: "Five fields; @hourly, @daily, @weekly, @monthly or @yearly; or an interval such as @every 90m"}
+        zone: {type: string, description: "An IANA name, by default UTC"}
+        anchor: {type: string, description: "A time with its zone, such as 2030-01-31T14:05:00Z. Nothing starts before it, and an @ expression counts from it"}
+        latest_only: {type: boolean, description: "Of the ticks that were missed, start only the newest"}
+        name: {type: string}
+        version: {type: integer, format: int64, description: "By default the highest that is served at each tick"}
+        input: {$ref: "#/components/schemas/JSON"}
+        reason: {type: string}
+    ScheduleSwitch:
+      type: object
+      additionalProperties: false
+      required: [id, reason]
+      properties:
+        id: {type: string}
+        reason: {type: string}
+    ScheduleResumption:
+      type: object
+      additionalProperties: false
+      required: [id, missed, reason]
+      properties:
+        id: {type: string}
+        missed: {type: string, enum: [skip, start], description: "What becomes of the ticks that have passed and not started"}
         reason: {type: string}
     ServiceSwitch:
       type: object
@@ -923,7 +1005,7 @@ components:
         counts: {$ref: "#/components/schemas/Counts"}
         workers: {type: array, items: {type: string}}
         paused: {type: boolean}
-        drained: {type: boolean, description: "It certainly has no unfinished saga"}
+        drained: {type: boolean, description: "It certainly has no unfinished saga, and no schedule names it"}
         registered_at: {type: string, format: date-time}
     Worker:
       type: object
@@ -1116,6 +1198,34 @@ components:
       required: [items]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+        next: {type: string}
+    ScheduleState: {type: string, enum: [active, paused, held, late]}
+    Schedule:
+      type: object
+      required: [id, cron, zone, latest_only, name, version, state, created_at]
+      properties:
+        id: {type: string}
+        cron: {type: string}
+        zone: {type: string}
+        anchor: {type: string, format: date-time}
+        latest_only: {type: boolean}
+        name: {type: string}
+        version: {type: integer, format: int64, description: "0 is the highest that is served at each tick"}
+        state: {$ref: "#/components/schemas/ScheduleState"}
+        next_at: {type: string, format: date-time, description: "The oldest tick that has not started. One from SQL has none until a worker has seen it"}
+        last_at: {type: string, format: date-time}
+        last_saga_id: {type: string}
+        held_for: {type: string}
+        paused_by: {type: string}
+        pause_reason: {type: string}
+        created_at: {type: string, format: date-time}
+        input: {$ref: "#/components/schemas/JSON"}
+        input_version: {type: integer, format: int64, description: "The version that the input was written for. Lists have neither"}
+    SchedulePage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Schedule"}}
         next: {type: string}
     ServicePage:
       type: object

@@ -86,6 +86,32 @@ type NewNote struct {
 	Text    string `json:"text"`
 }
 
+// NewSchedule defines model for NewSchedule.
+type NewSchedule struct {
+	// Anchor A time with its zone, such as 2030-01-31T14:05:00Z. Nothing starts before it, and an @ expression counts from it
+	Anchor string `json:"anchor,omitempty"`
+
+	// Cron Five fields; @hourly, @daily, @weekly, @monthly or @yearly; or an interval such as @every 90m
+	Cron string `json:"cron"`
+
+	// ID Each saga's ref is this, @ and the tick in UTC
+	ID console.Exact `json:"id"`
+
+	// Input Any JSON value
+	Input JSON `json:"input"`
+
+	// LatestOnly Of the ticks that were missed, start only the newest
+	LatestOnly bool   `json:"latest_only,omitempty"`
+	Name       string `json:"name"`
+	Reason     string `json:"reason"`
+
+	// Version By default the highest that is served at each tick
+	Version int `json:"version,omitempty"`
+
+	// Zone An IANA name, by default UTC
+	Zone string `json:"zone,omitempty"`
+}
+
 // Owner defines model for Owner.
 type Owner struct {
 	// Owner Empty for nobody
@@ -117,6 +143,21 @@ type Resolution struct {
 
 	// Step Needed when several are stuck
 	Step string `json:"step,omitempty"`
+}
+
+// ScheduleResumption defines model for ScheduleResumption.
+type ScheduleResumption struct {
+	ID console.Exact `json:"id"`
+
+	// Missed What becomes of the ticks that have passed and not started
+	Missed string `json:"missed"`
+	Reason string `json:"reason"`
+}
+
+// ScheduleSwitch defines model for ScheduleSwitch.
+type ScheduleSwitch struct {
+	ID     console.Exact `json:"id"`
+	Reason string        `json:"reason"`
 }
 
 // Seen defines model for Seen.
@@ -209,6 +250,18 @@ type ResolveJSONRequestBody = Resolution
 
 // SignalJSONRequestBody defines body for Signal for application/json ContentType.
 type SignalJSONRequestBody = Signal
+
+// ScheduleJSONRequestBody defines body for Schedule for application/json ContentType.
+type ScheduleJSONRequestBody = NewSchedule
+
+// PauseScheduleJSONRequestBody defines body for PauseSchedule for application/json ContentType.
+type PauseScheduleJSONRequestBody = ScheduleSwitch
+
+// UnscheduleJSONRequestBody defines body for Unschedule for application/json ContentType.
+type UnscheduleJSONRequestBody = ScheduleSwitch
+
+// ResumeScheduleJSONRequestBody defines body for ResumeSchedule for application/json ContentType.
+type ResumeScheduleJSONRequestBody = ScheduleResumption
 
 // PauseServiceJSONRequestBody defines body for PauseService for application/json ContentType.
 type PauseServiceJSONRequestBody = ServiceSwitch

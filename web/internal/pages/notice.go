@@ -63,6 +63,8 @@ var notices = withActions(map[string]*ui.Notice{
 	"paused":        {Tone: ui.Good, Text: "Paused. Calls under way finish, and no new ones start."},
 	"resumed":       {Tone: ui.Good, Text: "Resumed."},
 	"stopped":       {Tone: ui.Good, Text: "Stopped. The remaining sagas are left as they are."},
+	"tick_paused":   {Tone: ui.Good, Text: "Paused. Sagas that have started end as usual, and no other starts."},
+	"unscheduled":   {Tone: ui.Good, Text: "The schedule is removed. Sagas that have started end as usual."},
 	"lock":          {Tone: ui.Good, Text: "The lock is broken."},
 	"acknowledged":  {Tone: ui.Good, Text: "The alert is closed."},
 	"nothing_lost":  {Tone: ui.Good, Text: "Recorded that the restore lost nothing. The sagas that it stopped go on by themselves."},

@@ -57,6 +57,13 @@ func (r *request) concerns(stats *jobs.Stats) (concerns []concern, err error) {
 	if len(contradicted) > 0 {
 		concerns = append(concerns, concern{ui.Danger, "A service has given an answer that contradicts what a saga recorded.", "See the alerts", "/alerts"})
 	}
+	unstarted, err := r.client.Alerts(r.ctx, jobs.AlertFilter{Kind: jobs.AlertSchedule, Limit: 1})
+	if err != nil {
+		return nil, err
+	}
+	if len(unstarted) > 0 {
+		concerns = append(concerns, concern{ui.Danger, "Some scheduled sagas are not starting.", "See why", "/alerts"})
+	}
 	services, err := r.client.Services(r.ctx)
 	if err != nil {
 		return nil, err

@@ -22,6 +22,8 @@ func (s *site) routes() {
 	s.route("/workers", showWorkers, nil)
 	s.route("/services", showServices, forms{"pause": reasoned(switchService), "resume": reasoned(switchService)})
 	s.route("/locks", showLocks, forms{"break": reasoned(breakLock)})
+	s.route("/schedules", showSchedules, nil)
+	s.route("/schedules/one", showSchedule, forms{"pause": reasoned(pauseSchedule), "resume": reasoned(resumeSchedule), "unschedule": reasoned(unschedule)})
 	s.route("/audit", showAudit, nil)
 	if s.Outbox != nil {
 		s.route("/outbox", showOutbox, forms{"retry": reasoned(decideEvent), "discard": reasoned(decideEvent), "retry_parked": reasoned(retryParked)})
@@ -38,6 +40,7 @@ func (s *site) sections() []ui.NavItem {
 		{Label: "Sagas", Path: "/sagas", Key: "s"},
 		{Label: "Alerts", Path: "/alerts", Key: "a"},
 		{Label: "Bulk actions", Path: "/bulk", Key: "b"},
+		{Label: "Schedules", Path: "/schedules", Key: "c"},
 		{Label: "Services", Path: "/services", Key: "v"},
 		{Label: "Locks", Path: "/locks", Key: "l"},
 	}

@@ -23,11 +23,11 @@ type Look struct {
 // LookOf returns how a state of anything is drawn.
 func LookOf[S ~string](state S) Look {
 	switch state {
-	case "stuck", "parked", "contradicted", "unserved", "restored", "outbox", "broken", "open":
+	case "stuck", "parked", "contradicted", "unserved", "restored", "outbox", "schedule", "broken", "open":
 		return Look{Danger, "alert"}
-	case "overdue", "retrying", "recovering", "silent":
+	case "overdue", "retrying", "recovering", "silent", "late":
 		return Look{Warning, "clock"}
-	case "unknown", "in_doubt":
+	case "unknown", "in_doubt", "ref_taken":
 		return Look{Warning, "question"}
 	case "paused":
 		return Look{Warning, "pause"}
@@ -39,7 +39,7 @@ func LookOf[S ~string](state S) Look {
 		return Look{Undone, "rewind"}
 	case "compensated", "undone":
 		return Look{Undone, "undo"}
-	case "completed", "done", "healthy":
+	case "completed", "done", "healthy", "active":
 		return Look{Good, "check"}
 	case "failed", "refused", "expired", "dropped":
 		return Look{Warning, "cross"}
