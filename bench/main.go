@@ -91,7 +91,7 @@ func parseArgs(args []string, help io.Writer) (opts options, chosen []workload, 
 		}
 		fmt.Fprint(help, "\nStudies, of Oxbow alone:\n")
 		for _, s := range studies {
-			fmt.Fprintf(help, "  %-8s %s\n", s.name, s.about)
+			fmt.Fprintf(help, "  %-9s %s\n", s.name, s.about)
 		}
 		fmt.Fprint(help, "\nFlags:\n")
 		flags.PrintDefaults()

@@ -30,6 +30,7 @@ var studies = []study{
 	{"fanout", "time and WAL for a fan-out, and one a tenth its size", 10_000, studyFanOut},
 	{"parts", "time, WAL and commits for each part, round and child of a saga, and of one a tenth its size", 10_000, studyParts},
 	{"waits", "how soon a signal or a timer reaches its step", 200, studyWaits},
+	{"schedules", "what idle schedules cost, and how fast ticks start among them", 1_000_000, studySchedules},
 	{"takeover", "how soon a killed worker's step resumes", 5, studyTakeover},
 	{"relay", "outbox events a second", 200_000, studyRelay},
 	{"upgrade", "the longest that a writer waits while the first release's schema is upgraded", 1_000_000, studyUpgrade},

@@ -69,12 +69,9 @@ func (c *Client) GetSchedule(ctx context.Context, id string) (*StoredSchedule, e
 	if err != nil {
 		return nil, err
 	}
-	summary, row, err := db.WholeSchedule(ctx, id)
-	switch {
-	case err != nil:
-		return nil, err
-	case row == nil:
+	s, err := db.WholeSchedule(ctx, id)
+	if s == nil && err == nil {
 		return nil, noSchedule(id)
 	}
-	return &StoredSchedule{ScheduleSummary: summary, Input: row.Input, InputVersion: row.Checked}, nil
+	return s, err
 }

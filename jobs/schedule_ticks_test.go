@@ -188,6 +188,56 @@ func TestATickThatARestoreRepeatsIsNotResentOnceItsKeyMayBeForgotten(t *testing.
 	require.Empty(t, run.Outputs)
 }
 
+func TestATickAfterARestoreIsNotInDoubt(t *testing.T) {
+	tt := newTimetable(t, renewals)
+	tt.restoreTo(dormant("ann", gold), tt.Client, renewals)
+	tt.caughtUp("ann")
+	require.NoError(t, tt.Schedule(t.Context(), jobs.Schedule{ID: "bob", Cron: "@every 1s", Request: gold}))
+	pgtest.Eventually(t, "a tick has started", func() bool { return len(tt.started("bob")) > 0 })
+	for _, event := range sure(tt.Story(t.Context(), tt.runOf(tt.started("bob")[0], saga.Completed).ID))(t).History {
+		require.NotEqual(t, "restored", event.Kind)
+	}
+}
+
+func TestAnotherApplicationOnTheSchemaStartsOnlyItsOwnTicks(t *testing.T) {
+	other := named("other")
+	tt := newTimetable(t, renewals, other)
+	following := gold
+	following.Version = 0
+	tt.oweDays(dormant("pinned", gold), 1)
+	tt.oweDays(dormant("following", following), 1)
+	tt.work(other)
+	tt.passOver(other.Request("", order{}))
+	require.Empty(t, append(tt.started("pinned"), tt.started("following")...))
+}
+
+func TestAHookHearsOfHeldTicksAndOfTheirEnd(t *testing.T) {
+	tt := newTimetable(t, renewals)
+	tt.oweDays(dormant("ann@example.com", saga.Request{Name: "renewal", Input: []byte(`{}`)}), 1)
+	exec(t, tt.pool, `UPDATE oxbow.schedules SET zone = 'Mars/Olympus'`)
+	heard := make(chan jobs.Alert, 1000)
+	cfg := jobs.WithTiming(ct.Sagas(renewals), 0, 300*time.Millisecond)
+	cfg.OnAlert = func(_ context.Context, alert jobs.Alert) error {
+		heard <- alert
+		return nil
+	}
+	ct.Start(t, tt.pool, cfg)
+	hear := func(cleared bool) (alert jobs.Alert) {
+		pgtest.Eventually(t, "the hook is called", func() bool {
+			if len(heard) > 0 {
+				alert = <-heard
+			}
+			return alert.Code == "held" && alert.Cleared() == cleared
+		})
+		return alert
+	}
+	raised := hear(false)
+	require.Contains(t, raised.Message, "Mars/Olympus")
+	require.NotContains(t, raised.Message, "ann@")
+	require.NoError(t, tt.Unschedule(t.Context(), "ann@example.com", "damaged"))
+	require.Equal(t, raised.Key, hear(true).Key)
+}
+
 func TestATickWhoseSagaWasPrunedIsNotStartedAgain(t *testing.T) {
 	tt := newTimetable(t, renewals)
 	tt.oweDays(dormant("ann", gold), 2)
@@ -196,7 +246,9 @@ func TestATickWhoseSagaWasPrunedIsNotStartedAgain(t *testing.T) {
 	awaitRows(t, tt.pool, 0, "sagas")
 	require.NoError(t, tt.Schedule(t.Context(), dormant("ann", renewals.Request("", membership{Plan: "free"}))))
 	require.True(t, tt.stored("ann").NextAt.After(time.Now()))
+	tt.passOver(gold)
 	require.Equal(t, dayOf2024(time.January, 2), tt.stored("ann").LastAt)
+	require.Empty(t, tt.started("ann"))
 }
 
 func TestASagaThatAlreadyHasATicksRefStandsForThatTick(t *testing.T) {
@@ -268,7 +320,7 @@ func TestATickThatNoWorkerTakesRaisesAnAlertThoughItsSagaIsServed(t *testing.T) 
 	tx := begin(t, tt.pool)
 	require.NoError(t, tt.UnscheduleTx(t.Context(), tx, "ann", "never committed"))
 	tt.work(renewals)
-	require.Equal(t, "late", tt.alerted(jobs.AlertSchedule, 1)[0].Code)
+	pgtest.Eventually(t, "the alert says that it is late", func() bool { return tt.alerted(jobs.AlertSchedule, 1)[0].Code == "late" })
 }
 
 func TestInputThatADeployCannotTakeHoldsItsTicksUntilTheRollback(t *testing.T) {
@@ -309,7 +361,7 @@ func TestADamagedScheduleIsHeldAndCanBeRemoved(t *testing.T) {
 	tt.work(renewals)
 	tt.passOver(gold)
 	for _, id := range []string{"zone", "earlier", "encrypted"} {
-		require.Contains(t, tt.stored(id).HeldFor, id)
+		pgtest.Eventually(t, id+" is held for that", func() bool { return strings.Contains(tt.stored(id).HeldFor, id) })
 		require.NoError(t, tt.Unschedule(t.Context(), id, "damaged"))
 	}
 }

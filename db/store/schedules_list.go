@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/jackc/pgx/v5"
 
@@ -16,11 +17,10 @@ const (
 		LIMIT $1`
 	scheduleState = `CASE WHEN due_at IS NULL THEN 'paused' WHEN held_since IS NOT NULL THEN 'held'
 		WHEN ` + scheduleIsLate + ` THEN 'late' ELSE 'active' END`
-	scheduleSummaries = `
-		SELECT id, cron, zone, coalesce(anchor, ` + zeroTime + `), latest_only, name, version, ` + scheduleState + `,
+	scheduleSummary = `
+		id, cron, zone, coalesce(anchor, ` + zeroTime + `), latest_only, name, version, ` + scheduleState + `,
 			CASE WHEN next_local IS NULL THEN ` + zeroTime + ` ELSE next_at END,
-			coalesce(last_at, ` + zeroTime + `), coalesce(last_saga::text, ''), coalesce(held_for, ''), coalesce(paused_by, ''), coalesce(pause_reason, ''), created_at
-		FROM {{schema}}.schedules`
+			coalesce(last_at, ` + zeroTime + `), coalesce(last_saga::text, ''), coalesce(held_for, ''), coalesce(paused_by, ''), coalesce(pause_reason, ''), created_at`
 )
 
 // stateIndexes repeat what a state implies in the words of a partial index.
@@ -45,31 +45,29 @@ func (s *Store) Schedules(ctx context.Context, f jobtype.ScheduleFilter, after s
 			narrowed, args["late"] = narrowed+` AND id = ANY (@late::text[])`, late
 		}
 	}
-	return s.summarize(ctx, `
+	found, err := structs[jobtype.ScheduleSummary](ctx, s, `
+		SELECT `+scheduleSummary+` FROM {{schema}}.schedules
 		WHERE id > @after AND id >= @prefix AND id < @end AND @state::text IN ('', `+scheduleState+`)`+narrowed+` ORDER BY id LIMIT @limit`, args)
-}
-
-// WholeSchedule returns a schedule's summary and its row, as of one revision, or a nil row.
-func (s *Store) WholeSchedule(ctx context.Context, id string) (jobtype.ScheduleSummary, *Schedule, error) {
-	for {
-		row, err := s.Schedule(ctx, s.Direct(), id, false)
-		if row == nil {
-			return jobtype.ScheduleSummary{}, nil, err
-		}
-		found, err := s.summarize(ctx, ` WHERE id = @id AND revision = @revision`, pgx.NamedArgs{"id": id, "revision": ID(row.Revision)})
-		if err != nil {
-			return jobtype.ScheduleSummary{}, nil, err
-		} else if len(found) > 0 {
-			return found[0], row, nil
-		}
-	}
-}
-
-func (s *Store) summarize(ctx context.Context, end string, args pgx.NamedArgs) ([]jobtype.ScheduleSummary, error) {
-	found, err := structs[jobtype.ScheduleSummary](ctx, s, scheduleSummaries+end, args)
 	for i := range found {
-		r := &found[i]
-		r.Anchor, r.NextAt, r.LastAt, r.CreatedAt = r.Anchor.UTC(), r.NextAt.UTC(), r.LastAt.UTC(), r.CreatedAt.UTC()
+		inUTC(&found[i])
 	}
 	return found, err
+}
+
+// WholeSchedule returns a schedule with its input, or nil. An input that cannot be read is left out.
+func (s *Store) WholeSchedule(ctx context.Context, id string) (*jobtype.StoredSchedule, error) {
+	found, err := structs[jobtype.StoredSchedule](ctx, s, `SELECT `+scheduleSummary+`, input, checked FROM {{schema}}.schedules WHERE id = $1`, id)
+	if len(found) == 0 {
+		return nil, err
+	}
+	r := &found[0]
+	inUTC(&r.ScheduleSummary)
+	if r.Input, err = s.Vault.Open(r.Input, schedulePlace(r.Name, r.ID)); err != nil || !json.Valid(r.Input) {
+		r.Input = nil
+	}
+	return r, nil
+}
+
+func inUTC(r *jobtype.ScheduleSummary) {
+	r.Anchor, r.NextAt, r.LastAt, r.CreatedAt = r.Anchor.UTC(), r.NextAt.UTC(), r.LastAt.UTC(), r.CreatedAt.UTC()
 }

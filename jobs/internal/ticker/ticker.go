@@ -25,7 +25,7 @@ const (
 func Extensions() []engine.Extension { return []engine.Extension{{Run: run}, {Run: watch}} }
 
 // Grace is how long ticks may be held, or lack a worker, before that is an alert. It outlasts a restart.
-func Grace(cfg engine.Config) time.Duration { return cfg.Timing.Sweep * 3 / 2 }
+func Grace(cfg engine.Config) time.Duration { return max(cfg.Timing.Sweep*3/2, cfg.Timing.Lease) }
 
 func watch(ctx context.Context, host *engine.Host) {
 	cfg := host.Engine.Config()
