@@ -1,7 +1,7 @@
 package store
 
 // Everything that Oxbow's Go code knows about River's tables is in the files named river*.go.
-// The SQL function insert_sagas writes a saga's first job in the same form.
+// The SQL function insert_sagas_as writes a saga's first job in the same form.
 
 import (
 	"context"

@@ -23,6 +23,12 @@ groups:
         annotations:
           summary: "{{ $labels.saga }}: a service contradicted a settled outcome. Reconcile it, then acknowledge the alert."
 
+      - alert: OxbowTicksNotStarting
+        expr: max by (schema, saga) (oxbow_alerts_open{kind="schedule"}) > 0
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.saga }}: scheduled ticks are not starting. List the schedules that are held or late."
+
       # This also fires when no worker is left to raise Oxbow's own alert.
       - alert: OxbowVersionUnserved
         expr: |

@@ -47,6 +47,18 @@ tests:
             exp_annotations: {summary: "checkout: a service contradicted a settled outcome. Reconcile it, then acknowledge the alert."}
       - {alertname: OxbowAnswerContradicted, eval_time: 1m}
 
+  - name: ticks that are not starting fire until they do
+    interval: 1m
+    input_series:
+      - {series: 'oxbow_alerts_open{saga="renewal", kind="schedule"}', values: 1 0}
+    alert_rule_test:
+      - alertname: OxbowTicksNotStarting
+        eval_time: 0m
+        exp_alerts:
+          - exp_labels: {severity: critical, saga: renewal}
+            exp_annotations: {summary: "renewal: scheduled ticks are not starting. List the schedules that are held or late."}
+      - {alertname: OxbowTicksNotStarting, eval_time: 1m}
+
   - name: only a version with unfinished sagas needs a worker
     interval: 1m
     input_series:

@@ -18,7 +18,7 @@ func ExampleNew() {
 		webhook.Target{
 			Format:     webhook.PagerDuty,
 			RoutingKey: os.Getenv("PAGERDUTY_ROUTING_KEY"),
-			Kinds:      []jobs.AlertKind{jobs.AlertStuck, jobs.AlertContradicted, jobs.AlertRestored, jobs.AlertUnserved, jobs.AlertOutbox},
+			Kinds:      []jobs.AlertKind{jobs.AlertStuck, jobs.AlertContradicted, jobs.AlertRestored, jobs.AlertUnserved, jobs.AlertSchedule, jobs.AlertOutbox},
 		},
 		webhook.Target{Format: webhook.Slack, URL: os.Getenv("SLACK_WEBHOOK_URL")},
 		webhook.Target{URL: "https://tickets.example.com/oxbow", Secret: os.Getenv("TICKETS_SECRET")},
