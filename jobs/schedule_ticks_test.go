@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -186,6 +187,21 @@ func TestATickThatARestoreRepeatsIsNotResentOnceItsKeyMayBeForgotten(t *testing.
 	run := tt.runOf(tt.caughtUp("ann")[0], saga.Stuck)
 	require.True(t, run.Restored)
 	require.Empty(t, run.Outputs)
+}
+
+func TestTheChildOfATickThatARestoreRepeatsIsNotResentEither(t *testing.T) {
+	var charges atomic.Int64
+	payment := saga.Define("payment", 1, saga.Pivot("charge", func(context.Context, saga.Call[membership]) (int64, error) { return charges.Add(1), nil }))
+	def := saga.Define("renewal", 1, saga.Pivot("pay", saga.Child(payment,
+		func(c saga.Call[membership]) membership { return c.Input }, func(run *saga.Run) string { return run.ID })).KeyTTL(100*365*24*time.Hour))
+	tt := newTimetable(t, def, payment)
+	tt.oweDays(dormant("ann", gold), 1)
+	require.NoError(t, tt.DeclareRestore(t.Context(), "a disk snapshot"))
+	tt.work(def, payment)
+	pgtest.Eventually(t, "a saga has stuck or ended", func() bool {
+		return ct.Count(t, tt.pool, `SELECT (SELECT count(*) FROM oxbow.live WHERE status = 'stuck') + (SELECT count(*) FROM oxbow.ended)`) > 0
+	})
+	require.Zero(t, charges.Load())
 }
 
 func TestATickAfterARestoreIsNotInDoubt(t *testing.T) {

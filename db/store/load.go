@@ -109,6 +109,9 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 				found.ID, found.Trace, found.Input = sagaIDs[i], string(text), value
 				found.CreatedAt, found.StartAt, found.Restore.Intact = machine.At(created), machine.At(start), machine.At(intact)
 				found.Tick = machine.At(tick.Time)
+				if found.Restore.Earliest = found.Tick; found.Depth > 0 && found.Restore.ID != 0 {
+					found.Restore.Earliest = machine.At(IDTime(found.ID))
+				}
 				if loaded[i] = new(found); found.Depth > 0 {
 					loaded[i].Parent = found.Ref
 				}

@@ -18,6 +18,9 @@ type Restore struct {
 	ID int64
 	// Intact is a time up to which nothing was lost, if one is known.
 	Intact Instant
+	// Earliest is set for a saga that the lost history may have started too, under the
+	// same ID: a tick's or a child. It cannot have done so before then.
+	Earliest Instant
 }
 
 // unsure reports whether the saga may have done more than its records say.
@@ -46,8 +49,8 @@ func (reconciled) apply(m *move) error {
 		return nil
 	}
 	known := m.updatedAt
-	if m.Tick != 0 && known == m.CreatedAt {
-		known = m.Tick // the lost history may have started it on time
+	if known == m.CreatedAt {
+		known = earliest(known, m.Restore.Earliest)
 	}
 	m.head.Restore, m.head.Unsure = m.Restore.ID, earliest(m.head.Unsure, max(known, m.Restore.Intact))
 	m.log(Entry{Kind: EntryRestored, Code: "noticed", Message: "the database was restored, so this saga may have done more than is shown"})
