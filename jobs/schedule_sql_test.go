@@ -111,7 +111,7 @@ func TestSQLRefusesABadScheduleByName(t *testing.T) {
 		`'a', '0 0 30 2 *', 'renewal', '{}'`:                       "names no day",
 		`'a', NULL, 'renewal', '{}'`:                               "five fields",
 		`'a', '@every 30d', 'renewal', '{}'`:                       "such as 90s",
-		`'a', '@daily', 'renewl', '{}'`:                            "unknown saga 'renewl'",
+		`'a', '@daily', 'unheard_of', '{}'`:                        "unknown saga 'unheard_of'",
 		`'a', '@daily', 'renewal', NULL`:                           "SQL NULL",
 		`'a', '@daily', 'renewal', to_jsonb(repeat('x', 1 << 20))`: "the limit",
 		`'a', '@daily', 'renewal', '{}', anchor => 'infinity'`:     "100 years",

@@ -107,7 +107,7 @@ func TestABadScheduleIsRefusedByNameAndLeavesTheTransactionUsable(t *testing.T) 
 		"set the anchor":     {jobs.ErrInvalid, func(s *jobs.Schedule) { s.Request = gold.At(farOff) }},
 		"100 years":          {jobs.ErrInvalid, func(s *jobs.Schedule) { s.Anchor = farOff.AddDate(60, 0, 0) }},
 		"Limits.Ref":         {jobs.ErrLimit, func(s *jobs.Schedule) { s.ID = strings.Repeat("x", 235) }},
-		"renewl":             {jobs.ErrUnknownSaga, func(s *jobs.Schedule) { s.Request.Name = "renewl" }},
+		"unheard_of":         {jobs.ErrUnknownSaga, func(s *jobs.Schedule) { s.Request.Name = "unheard_of" }},
 		"plann":              {jobs.ErrShape, func(s *jobs.Schedule) { s.Request.Input = []byte(`{"plann":""}`) }},
 		`saga "other"`:       {jobs.ErrConflict, func(s *jobs.Schedule) { s.ID = "taken" }},
 	} {

@@ -15,7 +15,7 @@ import (
 
 // parser takes a day that fits either day field, as crontab does. Its search is
 // long enough for a fifth Monday in February.
-var parser = cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.Extended | cron.DowOrDom).WithMaxSearchYears(50)
+var parser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.Extended | cron.DowOrDom).WithMaxSearchYears(50)
 
 const (
 	forms        = `use five fields such as "30 2 * * *", or @hourly, @daily, @weekly, @monthly, @yearly or "@every 90m"`
@@ -110,7 +110,7 @@ func parseFields(expression string) (*cron.SpecSchedule, error) {
 	}
 	parsed, err := parser.Parse(expression)
 	if err != nil {
-		return nil, fmt.Errorf("%.200s", err)
+		return nil, fmt.Errorf("%.200s", err.Error()) // it quotes the expression, however long
 	}
 	spec, ok := parsed.(*cron.SpecSchedule)
 	if !ok {
