@@ -155,8 +155,25 @@ func (tt *timetable) restoreTo(s jobs.Schedule, worker *jobs.Client, def saga.Ru
 	require.NoError(tt, worker.Stop(tt.Context()))
 	exec(tt.T, tt.pool, `TRUNCATE oxbow.sagas, oxbow.live, oxbow.ended, oxbow.history, oxbow.river_job CASCADE`)
 	tt.oweDays(s, 1)
-	require.NoError(tt, tt.DeclareRestore(tt.Context(), "a disk snapshot"))
+	tt.noteRestore()
 	tt.work(def)
+}
+
+// noteRestore declares a restore and says that the schedules have been checked.
+func (tt *timetable) noteRestore() {
+	require.NoError(tt, tt.DeclareRestore(tt.Context(), "a disk snapshot"))
+	require.NoError(tt, tt.AcknowledgeAlert(tt.Context(), sure(tt.Restore(tt.Context()))(tt.T).AlertID, "checked"))
+}
+
+func TestAScheduleThatARestoreMayHaveRevivedWaitsForAPerson(t *testing.T) {
+	tt := newTimetable(t, renewals)
+	tt.oweDays(dormant("ann", gold), 1)
+	require.NoError(t, tt.DeclareRestore(t.Context(), "a disk snapshot"))
+	ct.Start(t, tt.pool, brisk(renewals))
+	awaitRows(t, tt.pool, 1, "schedules WHERE held_for LIKE '%restored%'")
+	require.Empty(t, tt.started("ann"))
+	require.NoError(t, tt.AcknowledgeAlert(t.Context(), sure(tt.Restore(t.Context()))(t).AlertID, "checked"))
+	require.Len(t, tt.caughtUp("ann"), 1)
 }
 
 func TestATickThatARestoreRepeatsHasTheSameKeysAndIsInDoubt(t *testing.T) {
@@ -196,7 +213,7 @@ func TestTheChildOfATickThatARestoreRepeatsIsNotResentEither(t *testing.T) {
 		func(c saga.Call[membership]) membership { return c.Input }, func(run *saga.Run) string { return run.ID })).KeyTTL(100*365*24*time.Hour))
 	tt := newTimetable(t, def, payment)
 	tt.oweDays(dormant("ann", gold), 1)
-	require.NoError(t, tt.DeclareRestore(t.Context(), "a disk snapshot"))
+	tt.noteRestore()
 	tt.work(def, payment)
 	pgtest.Eventually(t, "a saga has stuck or ended", func() bool {
 		return ct.Count(t, tt.pool, `SELECT (SELECT count(*) FROM oxbow.live WHERE status = 'stuck') + (SELECT count(*) FROM oxbow.ended)`) > 0

@@ -37,6 +37,8 @@ type Schedule struct {
 	Next   Tick
 	Paused bool
 	Now    time.Time
+	// Unchecked means that it is older than a restore whose alert is open.
+	Unchecked bool
 	// Unreadable says why Input, or a timing, is missing.
 	Unreadable error
 }
@@ -82,10 +84,13 @@ func (s *Store) schedules(ctx context.Context, conn Conn, subquery string, args 
 	)
 	err = s.query(ctx, conn, `
 		SELECT id, revision::text, name, version, checked, input, latest_only, cron, zone, anchor, since, earlier,
-			next_at, coalesce(next_local AT TIME ZONE 'UTC', `+zeroTime+`), due_at IS NULL, clock_timestamp()
+			next_at, coalesce(next_local AT TIME ZONE 'UTC', `+zeroTime+`), due_at IS NULL, clock_timestamp(),
+			coalesce(created_at <= (
+				SELECT max(noticed_at) FROM {{schema}}.restores r
+				WHERE confirmed_at IS NULL AND EXISTS (SELECT FROM {{schema}}.alerts WHERE id = r.alert_id AND cleared_at IS NULL)), false)
 		FROM (`+subquery+`) chosen`, args,
 		[]any{&row.ID, &row.Revision, &row.Name, &row.Version, &row.Checked, &row.Input, &row.LatestOnly, &current.Cron, &current.Zone, &anchor, &current.Since, &before,
-			&row.Next.At, &row.Next.Local, &row.Paused, &row.Now},
+			&row.Next.At, &row.Next.Local, &row.Paused, &row.Now, &row.Unchecked},
 		func() error {
 			r := row
 			r.Next = Tick{r.Next.At.UTC(), r.Next.Local.UTC()}

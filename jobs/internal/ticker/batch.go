@@ -60,6 +60,10 @@ func (b *batch) prepare(ctx context.Context, s *store.Schedule) (*store.Turn, er
 		s.Timings, b.early = ticks.From(tick), append(b.early, s)
 		return nil, nil
 	}
+	if s.Unchecked {
+		b.hold(s, errors.New("the database was restored, and this schedule may have been changed or removed in the gap; repeat such changes, then acknowledge the restore's alert"))
+		return nil, nil
+	}
 	return &store.Turn{Schedule: s, Request: req, SagaID: sagaID(b.Store.Schema(), req.Name, req.Ref, tick.At), Next: next, Timings: ticks.From(next)}, nil
 }
 

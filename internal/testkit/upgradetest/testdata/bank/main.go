@@ -94,6 +94,10 @@ func (b bank) read(ctx context.Context) {
 		run := must(b.client.Story(ctx, id)).Run
 		fmt.Printf("%s %s %d %v %v %s %s", id, run.Status, run.Revision, run.RollingBack, run.PastPivot, run.Input, must(json.Marshal(run.Outputs)))
 		for _, step := range run.Steps {
+			// Later releases tell how the items of a fan-out that was cut short have fared.
+			if step.Name == "parts" && step.State != saga.StepDone {
+				step.State = "cut short"
+			}
 			fmt.Print(" ", step.Key, " ", step.State, " ", step.Attempts, step.InDoubt)
 		}
 		fmt.Println()
