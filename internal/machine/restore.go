@@ -18,6 +18,9 @@ type Restore struct {
 	ID int64
 	// Intact is a time up to which nothing was lost, if one is known.
 	Intact Instant
+	// Earliest is set for a saga that the lost history may have started too, under the
+	// same ID: a tick's or a child. It cannot have done so before then.
+	Earliest Instant
 }
 
 // unsure reports whether the saga may have done more than its records say.
@@ -45,7 +48,11 @@ func (reconciled) apply(m *move) error {
 		m.trust()
 		return nil
 	}
-	m.head.Restore, m.head.Unsure = m.Restore.ID, earliest(m.head.Unsure, max(m.updatedAt, m.Restore.Intact))
+	known := m.updatedAt
+	if known == m.CreatedAt {
+		known = earliest(known, m.Restore.Earliest)
+	}
+	m.head.Restore, m.head.Unsure = m.Restore.ID, earliest(m.head.Unsure, max(known, m.Restore.Intact))
 	m.log(Entry{Kind: EntryRestored, Code: "noticed", Message: "the database was restored, so this saga may have done more than is shown"})
 	for _, r := range m.acting() {
 		if r.Stage == Overruled {
@@ -92,7 +99,7 @@ func (m *move) trust() {
 		m.halt(*cause)
 	}
 	for _, r := range m.acting() {
-		if r.Stuck != nil && r.Stuck.Code == saga.CodeRestored {
+		if r.stuckFor(saga.CodeRestored) {
 			m.edit(r.ID).Stuck = nil
 		}
 	}
@@ -120,19 +127,40 @@ const mayHaveTurned = "but the database was restored, and the lost history may h
 // the lost history, or stand beside an alternative that was taken there. A service
 // that replays its old success would not tell.
 func (s *State) mayHaveTurned(r *Record) bool {
-	n, part := s.node(r), s.partOf(r)
-	switch {
-	case !s.unsure() || r.Vouched == s.head.Restore || r.Phase != Active || n.ReadOnly || n.Reminds():
-		return false
-	case !s.goesForward(part) || s.scope(part).PastPivot:
+	if !s.unsure() || r.Vouched == s.head.Restore || r.Phase != Active {
 		return false
 	}
-	return part != nil || n.Role == plan.Pivot && s.mayBeUndone()
+	switch n, part := s.node(r), s.partOf(r); {
+	case n.ReadOnly && n.Role != plan.Onward || n.Reminds() || !s.goesForward(part):
+		return false
+	case part != nil:
+		return s.mayHaveFailed(part)
+	default:
+		return (n.Role == plan.Pivot || n.Role == plan.Onward && s.Depth > 0) && s.mayBeUndone()
+	}
+}
+
+// mayHaveFailed reports whether the lost history may have given up a part.
+func (s *State) mayHaveFailed(part *Record) bool {
+	return s.unsure() && part.Vouched != s.head.Restore && !part.Scope.PastPivot
+}
+
+// retryVouches reports whether an operator who retries r is asked what the lost history undid.
+func (s *State) retryVouches(r *Record) bool {
+	return r.stuckFor(saga.CodeRestored) && r.calls() && r.Undo != Undoing && !s.scope(s.partOf(r)).PastPivot
+}
+
+// vouch takes a retry of r for the parts around it, so that their other steps do not ask again.
+func (m *move) vouch(r *Record) {
+	for part := m.partOf(r); part != nil && m.retryVouches(r); part = m.partOf(part) {
+		m.edit(part.ID).Vouched = m.head.Restore
+	}
 }
 
 // mayBeUndone reports whether the lost history may have undone a step that the saga counts on.
+// A child counts on its parent's, and may have been cancelled with it.
 func (s *State) mayBeUndone() bool {
-	return s.unsure() && s.head.Vouched != s.head.Restore && !s.head.PastPivot && s.head.Top != ""
+	return s.unsure() && s.head.Vouched != s.head.Restore && !s.head.PastPivot && (s.head.Top != "" || s.Depth > 0)
 }
 
 func (s *State) whyNotChoose(r *Record) string {
@@ -147,7 +175,7 @@ func (s *State) whyNotChoose(r *Record) string {
 
 // held reports whether r is the record that stands for a withheld rollback.
 func (r *Record) held() bool {
-	return r.ID == plan.ParkedStep && r.Stuck != nil && r.Stuck.Code == saga.CodeRestored
+	return r.ID == plan.ParkedStep && r.stuckFor(saga.CodeRestored)
 }
 
 func (m *move) endHold() {
@@ -181,7 +209,7 @@ func (m *move) dropStaleHold() {
 
 // balk makes r stuck, and reports true, if giving it up would turn an unsure saga back.
 func (m *move) balk(r *Record, code, message string) bool {
-	if !m.unsure() || m.turnedBack(m.partOf(r)) || m.node(r).Reminds() {
+	if !m.unsure() || m.turnedBack(m.partOf(r)) || m.isReminder(r) {
 		return false
 	}
 	m.stick(r, saga.CodeRestored, fmt.Sprintf("the step would fail (%s: %s), %s", code, message, mayHaveGoneOn))

@@ -55,10 +55,10 @@ func (s *State) Run() *saga.Run {
 	run := &saga.Run{
 		ID: s.ID, Name: s.Plan.Name, Ref: s.Ref, Version: s.Plan.Version, Revision: s.Revision,
 		Status: s.status(), Cause: cloned(s.cause()), Input: s.Input, Outputs: maps.Clone(s.results.Values),
-		RollingBack: s.head.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.Cancel != nil || s.head.Withheld != nil,
+		RollingBack: s.head.rollingBack(), PastPivot: s.head.PastPivot, CancelPending: s.head.pendingRollback() != nil,
 		Restored: s.restored(), Parent: s.Parent, Steps: s.stepRuns(), Dropped: s.droppedParts(),
 		Overdue: s.head.overdue(), Trace: s.Trace, Tenant: s.Tenant, Priority: s.Priority,
-		CreatedAt: s.CreatedAt.Time(), StartAt: s.StartAt.Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
+		CreatedAt: s.CreatedAt.Time(), StartAt: earliest(s.Tick, s.StartAt).Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
 	}
 	plumbing.Of(run).Baggage = s.Baggage
 	if left := s.head.Abandoned; left != nil {

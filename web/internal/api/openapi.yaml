@@ -309,7 +309,7 @@ paths:
   /alerts/{number}/acknowledge:
     post:
       operationId: acknowledgeAlert
-      summary: Close an alert about a contradicted answer or a restore
+      summary: Close an alert about a contradicted answer, a restore or a taken ref
       parameters:
         - $ref: "#/components/parameters/number"
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/Reason"}}}}
@@ -360,6 +360,59 @@ paths:
       operationId: resumeService
       summary: Let the held calls through gradually
       requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ServiceSwitch"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules:
+    get:
+      operationId: listSchedules
+      summary: List schedules, by ID
+      parameters:
+        - $ref: "#/components/parameters/prefix"
+        - $ref: "#/components/parameters/name"
+        - {name: state, in: query, schema: {$ref: "#/components/schemas/ScheduleState"}}
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/SchedulePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+    post:
+      operationId: schedule
+      summary: Start a saga at each tick. The same again changes nothing, and another takes the place of the one with this ID
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/NewSchedule"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/one:
+    get:
+      operationId: getSchedule
+      summary: Read a schedule with its input
+      parameters:
+        - {name: id, in: query, required: true, schema: {type: string}, description: "The schedule's ID, in which every space counts"}
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Schedule"}}}}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/pause:
+    post:
+      operationId: pauseSchedule
+      summary: Start no more ticks of a schedule until it is resumed
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ScheduleSwitch"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/resume:
+    post:
+      operationId: resumeSchedule
+      summary: End a pause, and skip or start the ticks that have passed
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ScheduleResumption"}}}}
+      responses:
+        "204": {description: Done}
+        default: {$ref: "#/components/responses/Problem"}
+  /schedules/remove:
+    post:
+      operationId: unschedule
+      summary: Remove a schedule. No tick starts afterwards, and sagas that have started end as usual
+      requestBody: {required: true, content: {application/json: {schema: {$ref: "#/components/schemas/ScheduleSwitch"}}}}
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Problem"}
@@ -453,7 +506,7 @@ components:
     JSON: {nullable: true, description: Any JSON value}
     Action: {type: string, enum: [retry, mark_done, mark_not_done, cancel, abandon]}
     BulkAction: {type: string, enum: [retry, force_retry, mark_done, mark_not_done, cancel, abandon]}
-    AlertKind: {type: string, enum: [stuck, overdue, contradicted, restored, unserved, outbox]}
+    AlertKind: {type: string, enum: [stuck, overdue, contradicted, restored, unserved, schedule, ref_taken, outbox]}
     Status: {type: string, enum: [running, compensating, stuck, completed, compensated, abandoned]}
     Reason:
       type: object
@@ -495,7 +548,7 @@ components:
       additionalProperties: false
       required: [name, payload]
       properties:
-        name: {type: string}
+        name: {type: string, description: "The wait's step ID. In a fan-out or a round that has its index, as in approve.1"}
         payload: {$ref: "#/components/schemas/JSON"}
     BreakLock:
       type: object
@@ -555,6 +608,35 @@ components:
         name: {type: string}
         version: {type: integer, format: int64, description: "By default all"}
         reason: {type: string}
+    NewSchedule:
+      type: object
+      additionalProperties: false
+      required: [id, cron, name, input, reason]
+      properties:
+        id: {type: string, description: "Each saga's ref is this, @ and the tick in UTC"}
+        cron: {type: string, description: "Five fields; @hourly, @daily, @weekly, @monthly or @yearly; or an interval such as @every 90m"}
+        zone: {type: string, description: "An IANA name, by default UTC"}
+        anchor: {type: string, description: "A time with its zone, such as 2030-01-31T14:05:00Z. Nothing starts before it, and an @ expression counts from it"}
+        latest_only: {type: boolean, description: "Of the ticks that were missed, start only the newest"}
+        name: {type: string}
+        version: {type: integer, format: int64, description: "By default the highest that is served at each tick"}
+        input: {$ref: "#/components/schemas/JSON"}
+        reason: {type: string}
+    ScheduleSwitch:
+      type: object
+      additionalProperties: false
+      required: [id, reason]
+      properties:
+        id: {type: string}
+        reason: {type: string}
+    ScheduleResumption:
+      type: object
+      additionalProperties: false
+      required: [id, missed, reason]
+      properties:
+        id: {type: string}
+        missed: {type: string, enum: [skip, start], description: "What becomes of the ticks that have passed and not started"}
+        reason: {type: string}
     ServiceSwitch:
       type: object
       additionalProperties: false
@@ -593,7 +675,10 @@ components:
         outputs: {type: object, additionalProperties: {$ref: "#/components/schemas/JSON"}, description: "By step ID"}
         steps: {type: array, items: {$ref: "#/components/schemas/Step"}}
         owed: {type: array, items: {type: string}}
-        undecided: {type: array, items: {type: string}, description: "Steps that are owed only if a condition holds, which has not been asked. Check it before doing one by hand"}
+        undecided: {type: array, items: {type: string}, description: "Steps that are owed only if a condition holds, a part is given up or another round is asked for. Check that before doing one by hand"}
+        dropped: {type: array, items: {$ref: "#/components/schemas/DroppedPart"}, description: "The parts that were given up, or whose latest round was"}
+        parent: {type: string, description: "For a child, the key of the call that started it. That begins with its parent's ID"}
+        created: {type: boolean, description: "In the answer to an enqueue, that this request made the saga"}
         rolling_back: {type: boolean}
         past_pivot: {type: boolean}
         cancel_pending: {type: boolean}
@@ -604,13 +689,20 @@ components:
         start_at: {type: string, format: date-time}
         updated_at: {type: string, format: date-time}
         ended_at: {type: string, format: date-time}
+    DroppedPart:
+      type: object
+      required: [id, cause]
+      properties:
+        id: {type: string, description: "As a step's"}
+        cause: {$ref: "#/components/schemas/Cause"}
+        earlier_round: {type: boolean, description: "It lies in a round that another has followed"}
     Step:
       type: object
       required: [id, name, state, key, attempts]
       properties:
-        id: {type: string}
+        id: {type: string, description: "Its name, then an index from 0 for each fan-out and round around it, as in ticket.3"}
         name: {type: string}
-        state: {type: string, enum: [running, waiting, stuck, done, failed, skipped, unsent, unknown, undoing, undone]}
+        state: {type: string, enum: [running, waiting, stuck, done, failed, skipped, unsent, unknown, undoing, undone, dropped, stopped], description: "A part that was given up is dropped, and a group that was cut short is stopped. An If is done if its condition held, and skipped if not"}
         undo: {type: boolean}
         key: {type: string}
         attempts: {type: integer, format: int64}
@@ -620,6 +712,11 @@ components:
         last_error: {type: string}
         cause: {$ref: "#/components/schemas/Cause"}
         items: {type: integer, format: int64}
+        rounds: {type: integer, format: int64, description: "How many a Repeat, or a Try with Again, has begun"}
+        earlier_round: {type: boolean, description: "It lies in a round that another has followed"}
+        undone_by_part: {type: boolean, description: "A part undid it, and not the saga's rollback"}
+        child: {type: string, description: "The ID of the saga that its action started"}
+        undo_child: {type: string, description: "The ID of the saga that its undo started"}
     Summary:
       type: object
       required: [id, name, version, ref, status, revision, created_at, since]
@@ -658,11 +755,11 @@ components:
       properties:
         revision: {type: integer, format: int64}
         at: {type: string, format: date-time}
-        kind: {type: string}
+        kind: {type: string, description: "One of call, late_answer, settled, contradicted, lost, held, waiting_for_code, cancel, rollback, part_rollback, round, else, dropped, child, stuck, overdue, resolved, lock_lost, restored and ended. For child, code is its name and message its ID"}
         step: {type: string}
-        op: {type: string}
+        op: {type: string, description: "What was asked, such as do, undo, undo_by_key, probe, when, items, accept, not_before or child"}
         outcome: {type: string}
-        attempt: {type: integer, format: int64}
+        attempt: {type: integer, format: int64, description: "For the kind round, how many rounds the part has begun"}
         started_at: {type: string, format: date-time}
         next_at: {type: string, format: date-time}
         code: {type: string}
@@ -688,6 +785,7 @@ components:
         in_doubt: {type: array, items: {type: string}}
         owed: {type: array, items: {type: string}}
         undecided: {type: array, items: {type: string}, description: "About steps that may never be owed"}
+        path: {type: array, items: {type: string}, description: "The way that it took: its parent, parts given up, rounds, branches, defaults and children"}
     Note:
       type: object
       required: [at, actor, text]
@@ -710,9 +808,11 @@ components:
       type: object
       required: [kind]
       properties:
-        kind: {type: string, enum: [compensatable, no_undo, pivot, retriable, await, sequence, parallel, for_each]}
+        kind: {type: string, enum: [compensatable, no_undo, pivot, retriable, await, sequence, parallel, for_each, try, if, repeat]}
         name: {type: string}
-        nodes: {type: array, items: {$ref: "#/components/schemas/PlanNode"}}
+        id: {type: string, description: "Stands for the name of a group that has none"}
+        nodes: {type: array, items: {$ref: "#/components/schemas/PlanNode"}, description: "A group's members, or a wait's reminders"}
+        else: {type: array, items: {$ref: "#/components/schemas/PlanNode"}, description: "The other path of a try or an if"}
         output: {$ref: "#/components/schemas/Shape"}
         timeout: {type: integer, format: int64, description: Nanoseconds}
         deadline: {type: integer, format: int64, description: Nanoseconds}
@@ -726,6 +826,14 @@ components:
         when: {type: boolean}
         service: {type: string}
         concurrency: {type: integer, format: int64}
+        not_before: {type: boolean}
+        read_only: {type: boolean}
+        default: {type: boolean, description: "The wait takes a default if no signal comes"}
+        after: {type: integer, format: int64, description: "A reminder's nanoseconds from the start of its wait"}
+        again: {type: array, items: {type: integer, format: int64}, description: "A try's nanoseconds before each further round"}
+        limit: {type: integer, format: int64, description: "The most rounds of a repeat"}
+        or_fail: {type: boolean}
+        after_pivot: {type: boolean, description: "The try is a small saga of its own, whose pivot counts only there"}
     Policy:
       type: object
       required: [max_attempts, initial, max]
@@ -897,7 +1005,7 @@ components:
         counts: {$ref: "#/components/schemas/Counts"}
         workers: {type: array, items: {type: string}}
         paused: {type: boolean}
-        drained: {type: boolean, description: "It certainly has no unfinished saga"}
+        drained: {type: boolean, description: "It certainly has no unfinished saga, and no schedule names it"}
         registered_at: {type: string, format: date-time}
     Worker:
       type: object
@@ -1090,6 +1198,34 @@ components:
       required: [items]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Alert"}}
+        next: {type: string}
+    ScheduleState: {type: string, enum: [active, paused, held, late]}
+    Schedule:
+      type: object
+      required: [id, cron, zone, latest_only, name, version, state, created_at]
+      properties:
+        id: {type: string}
+        cron: {type: string}
+        zone: {type: string}
+        anchor: {type: string, format: date-time}
+        latest_only: {type: boolean}
+        name: {type: string}
+        version: {type: integer, format: int64, description: "0 is the highest that is served at each tick"}
+        state: {$ref: "#/components/schemas/ScheduleState"}
+        next_at: {type: string, format: date-time, description: "The oldest tick that has not started. One from SQL has none until a worker has seen it"}
+        last_at: {type: string, format: date-time}
+        last_saga_id: {type: string}
+        held_for: {type: string}
+        paused_by: {type: string}
+        pause_reason: {type: string}
+        created_at: {type: string, format: date-time}
+        input: {$ref: "#/components/schemas/JSON"}
+        input_version: {type: integer, format: int64, description: "The version that the input was written for. Lists have neither"}
+    SchedulePage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/Schedule"}}
         next: {type: string}
     ServicePage:
       type: object
