@@ -2,6 +2,7 @@ package sagatest
 
 import (
 	"fmt"
+	"io"
 	"regexp"
 	"runtime/debug"
 	"strings"
@@ -31,7 +32,7 @@ func (tr *trial) report() string {
 	return text.String()
 }
 
-func writeList(text *strings.Builder, title string, lines []string) {
+func writeList(text io.Writer, title string, lines []string) {
 	fmt.Fprintln(text, title)
 	for i, line := range lines {
 		switch {
