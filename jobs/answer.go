@@ -2,15 +2,12 @@ package jobs
 
 import (
 	"context"
-	"encoding/json"
-	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/db/store"
-	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plumbing"
-	"github.com/oxbow/oxbow/saga"
+	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
 // Signal gives value to the saga's Await called name, now or when the saga
@@ -33,7 +30,7 @@ func (c *Client) SignalSQL(ctx context.Context, tx SQLTx, id, name string, value
 }
 
 func (c *Client) signal(ctx context.Context, conn store.Conn, id, name string, value any) error {
-	encoded, err := encode("signal", value)
+	encoded, err := engine.Encode("signal", value)
 	if err != nil {
 		return err
 	}
@@ -50,26 +47,12 @@ func (c *Client) signal(ctx context.Context, conn store.Conn, id, name string, v
 // recorded too and is [ErrEmptyOutput]. The step is then stuck until a whole
 // answer comes or an operator decides. See [AllowEmpty].
 func (c *Client) Settle(ctx context.Context, key string, output any, outcome error) error {
-	answer := saga.AnswerOf(outcome)
-	output = plumbing.Of(&answer).Open(output)
-	if outcome == nil {
-		var err error
-		if answer.Output, err = encode("output", output); err != nil {
-			return err
-		}
-	} else {
-		answer.Message = payload.HideUncut(answer.Message, payload.SecretsIn(output))
+	answer, err := engine.AnswerOf(output, outcome)
+	if err != nil {
+		return err
 	}
 	return c.engine.Settle(ctx, key, answer)
 }
 
 // AllowEmpty wraps an output for [Client.Settle] that is right even if it is empty, or its ID is.
 func AllowEmpty(output any) any { return plumbing.AsIs{Output: output} }
-
-func encode(what string, value any) (json.RawMessage, error) {
-	encoded, err := payload.Encode(value)
-	if err != nil {
-		return nil, fmt.Errorf("%w: the %s cannot be written as JSON: %w", ErrShape, what, err)
-	}
-	return encoded, nil
-}

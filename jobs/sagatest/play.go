@@ -20,8 +20,9 @@ type PlayConfig struct {
 	Start time.Time
 	// Ref defaults to "sagatest".
 	Ref string
-	// Limits are as in [jobs.Config], and hold for children too.
-	Limits jobs.Limits
+	// Limits and Middleware are as in [jobs.Config], and hold for children too.
+	Limits     jobs.Limits
+	Middleware []jobs.Middleware
 }
 
 // Player is one saga being played, with a clock that moves only when it is told to.

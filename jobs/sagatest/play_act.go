@@ -34,6 +34,14 @@ func (p *Player) Signal(name string, value any) error {
 	return nil
 }
 
+// Acknowledge is [jobs.Client.AcknowledgeAlert] for every contradiction so far. A round
+// or an Else that they held up then starts.
+func (p *Player) Acknowledge() {
+	p.t.Helper()
+	p.tell(machine.Acknowledged{Count: p.state.Unacknowledged()})
+	p.runTo(p.now)
+}
+
 // Cancel is [jobs.Client.Cancel].
 func (p *Player) Cancel(reason string) jobs.CancelResult {
 	p.t.Helper()
@@ -60,7 +68,7 @@ func (p *Player) Settle(key string, output any, outcome error) error {
 		return err
 	}
 	reply, err := owner.act(settled)
-	return cmp.Or(engine.Contradiction(key, reply), err)
+	return engine.SettleError(key, reply, err)
 }
 
 // ownerOf finds the saga that a key or UUID belongs to, and spells the key.

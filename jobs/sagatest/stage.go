@@ -45,7 +45,7 @@ type cast struct {
 func newStage(t testing.TB, cfg PlayConfig) *stage {
 	now := machine.At(cmp.Or(cfg.Start, time.Now()))
 	s := &stage{
-		t: t, cfg: jobconfig.Config{Limits: cfg.Limits}, start: now, now: now,
+		t: t, cfg: jobconfig.Config{Limits: cfg.Limits, Middleware: cfg.Middleware}, start: now, now: now,
 		casts: map[saga.Runnable]*cast{}, byID: map[string]*Player{}, locks: lockTable{lines: map[string][]*Player{}, asked: map[*Player][]string{}},
 	}
 	if t == nil {

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
-	"github.com/oxbow/oxbow/internal/plumbing"
+	"github.com/oxbow/oxbow/jobs/internal/perform"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -56,66 +53,26 @@ func (e *Engine) BreakLock(ctx context.Context, id, key, reason string) error {
 // Resolve carries out an operator's decision. allowEmpty confirms an output that is empty.
 func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolved, allowEmpty bool) (*saga.Run, error) {
 	decision.By = machine.Author{Actor: payload.Clean(cmp.Or(AuthorOf(ctx).Actor, decision.By.Actor)), Via: AuthorOf(ctx).Via}
-	type target struct {
-		def     *definition
-		stale   error
-		choice  jobtype.Choice
-		secrets *payload.Scrubber
-	}
-	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target {
-		choice, _ := h.state.Choose(decision.Action, decision.Step, e.clock.now()) // the machine reports that error
-		return target{h.def, h.state.Stale(decision.Revision, decision.Action, decision.Step, e.clock.now()), choice, h.state.Scrubber()}
+	var def *definition
+	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) Situation {
+		def = h.def
+		return SituationOf(h.state, decision, e.clock.now())
 	})
-	var given []string
-	action, _ := machine.ActionNamed(decision.Action)
 	// Some decisions need the saga's code or its workers, which the machine cannot see.
-	switch {
-	case err != nil:
-	case at.stale != nil:
-		err = at.stale
-	case action.AsksIfServed:
+	if err == nil {
+		decision, err = Checks{def}.Decision(ctx, at, decision, allowEmpty)
+	}
+	if action, _ := machine.ActionNamed(decision.Action); err == nil && action.AsksIfServed {
 		var served bool
 		wr, done := e.borrow()
-		served, err = wr.db.Served(ctx, at.def.queue, e.cfg.Timing.Lease)
+		served, err = wr.db.Served(ctx, def.queue, e.cfg.Timing.Lease)
 		done()
 		decision.Unserved = !served
-	case at.choice.NeedsOutput && len(decision.Output) > 0:
-		if err = e.checkPayload(ctx, at.def, at.choice.Step, "output", decision.Output, at.def.limits.Output, "Output"); err == nil {
-			shape := at.def.plan.Node(at.choice.Step).Output
-			given, err = shape.Secrets(decision.Output), CheckFilled(shape, decision.Output, allowEmpty)
-		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	decision.Reason = at.secrets.Redact(decision.Reason, given...)
 	return change(ctx, e, id, decision, runOf)
-}
-
-// CheckFilled refuses an operator's output that is empty, or whose ID is, unless they allow it.
-func CheckFilled(shape *payload.Shape, output json.RawMessage, allowEmpty bool) error {
-	if lack := shape.Lack(output); lack != "" && !allowEmpty {
-		return fmt.Errorf("%w: later steps and undos act on the output, and %s; fill in what the service recorded, or confirm that it is right as it is", ErrEmptyOutput, lack)
-	}
-	return nil
-}
-
-// checkPayload holds a result or signal to the limit and to the step's type.
-func (e *Engine) checkPayload(ctx context.Context, def *definition, step, what string, value json.RawMessage, limit int, field string) error {
-	if err := withinSize(what, len(value), limit, field); err != nil {
-		return err
-	}
-	node := def.plan.Node(step)
-	err := cmp.Or(node.Output.Check(value), payload.CheckUnmasked(node.Output, value))
-	if err == nil && def.code != nil {
-		if answer := <-def.code.Invoke(ctx, saga.Invocation{Op: plumbing.OpDecode, Step: node.Name, Payload: value}); answer.Outcome != saga.OutcomeDone {
-			err = errors.New(payload.Redact(answer.Message, node.Output.Secrets(value)...))
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("%w: the %s does not fit step %s: %w", ErrShape, what, step, err)
-	}
-	return nil
 }
 
 // Settle answers the call that was sent under key.
@@ -124,10 +81,7 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	if err != nil {
 		return err
 	}
-	id, step, undo := address.SplitKey(key)
-	if answer.Outcome != saga.OutcomeDone && answer.Outcome != saga.OutcomeFailed {
-		return fmt.Errorf("%w: only success (a nil error) or saga.Fail settles a step, and %q is neither", machine.ErrInvalid, payload.Redact(answer.Message))
-	}
+	id, _, _ := address.SplitKey(key)
 	type target struct {
 		def     *definition
 		secrets *payload.Scrubber
@@ -142,24 +96,12 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	if err != nil {
 		return err
 	}
-	node := at.def.plan.Node(string(step))
-	if node == nil || node.Form != plan.Call {
-		return fmt.Errorf("%w: %.200q is not the key of a call; a key reads <saga ID>:<step>, with :undo added for an undo", machine.ErrNotFound, key)
-	}
-	if answer.Outcome != saga.OutcomeDone || undo || step == saga.FinallyStep {
-		answer.Output = nil
-	} else if err := e.checkPayload(ctx, at.def, string(step), "output", answer.Output, at.def.limits.Output, "Output"); err != nil {
+	settled, err := Checks{at.def}.Settlement(ctx, key, answer, at.secrets)
+	if err != nil {
 		return err
 	}
-	answer = redacted(answer, at.secrets)
-	reply, err := serve(ctx, e, id, &request{event: machine.Settled{Step: step, Undo: undo, Answer: answer, By: AuthorOf(ctx)}}, replyOf)
-	if reply.Contradicted {
-		return fmt.Errorf("%w: %s was already settled otherwise; the answer is recorded and an alert is raised", machine.ErrConflict, key)
-	}
-	if err == nil && reply.Lack != "" {
-		return fmt.Errorf("%w: the answer is recorded, but later steps and undos act on the output, and %s; send it again with what the service recorded, or confirm that it is right as it is", ErrEmptyOutput, reply.Lack)
-	}
-	return err
+	reply, err := serve(ctx, e, id, &request{event: settled}, replyOf)
+	return SettleError(key, reply, err)
 }
 
 // Signal stores a signal, in the transaction that conn is in if it is not nil.
@@ -173,8 +115,8 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, v
 		unknown, late error
 	}
 	look := func(state *machine.State) target {
-		if node := state.Plan.Node(name); node == nil || node.Kind != saga.KindAwait {
-			return target{unknown: unknownSignal(state.Plan, name)}
+		if err := unknownSignal(state.Plan, name); err != nil {
+			return target{unknown: err}
 		}
 		return target{plan: state.Plan, late: state.Signallable(address.Step(name))}
 	}
@@ -198,7 +140,7 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, v
 	if err != nil {
 		return err
 	}
-	if err := e.checkPayload(ctx, def, name, "signal", value, def.limits.Signal, "Signal"); err != nil {
+	if err := (Checks{def}).Signal(ctx, name, value); err != nil {
 		return err
 	}
 	if at.late == nil {
@@ -206,24 +148,12 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, v
 			return err
 		}
 	}
-	switch first, err := db.Signal(ctx, conn, id, name); {
-	case err != nil:
+	first, err := db.Signal(ctx, conn, id, name)
+	if err == nil {
+		err = Checks{def}.RepeatedSignal(name, (*perform.Signal)(first), value, at.late)
+	}
+	if err != nil {
 		return err
-	case first == nil || first.Payload == nil:
-		return cmp.Or(at.late, fmt.Errorf("%w: the wait for %s expired first", machine.ErrTooLate, name))
-	case !def.plan.Node(name).Output.Equal(first.Payload, value):
-		return fmt.Errorf("%w: the signal %s has already arrived with another payload, which stands", machine.ErrConflict, name)
 	}
 	return db.Flush(ctx, conn)
-}
-
-func unknownSignal(plan *plan.Plan, name string) error {
-	var known []string
-	for node := range plan.Steps() {
-		if node.Kind == saga.KindAwait {
-			known = append(known, node.Name)
-		}
-	}
-	return fmt.Errorf("%w: saga %q v%d does not wait for %.100q; it waits for: %s (add the index of each item or round around it, as in name.0)",
-		ErrUnknownSignal, plan.Name, plan.Version, name, cmp.Or(strings.Join(known, ", "), "nothing"))
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
@@ -41,6 +42,50 @@ func (c Checks) Request(ctx context.Context, req saga.Request) error {
 	return err
 }
 
+// Child checks the input of a saga that would be a child with this lineage.
+func (c Checks) Child(ctx context.Context, lineage machine.Lineage, input json.RawMessage) error {
+	p := c.def.plan
+	return cmp.Or(c.Request(ctx, childRequest(versionKey{p.Name, p.Version}, input)), lineage.Admits(p, c.def.limits.Depth))
+}
+
+// Answer holds a task's answer to the limits, and takes out of its text the secrets of
+// its saga and of the child, if any, that it has looked at.
+func (c Checks) Answer(task *machine.Task, answer saga.Answer, own, child *payload.Scrubber) saga.Answer {
+	return withoutSecrets(task, withinLimits(c.def.limits, task, answer), c.def.plan, own, child)
+}
+
+const (
+	maxLockKeys    = 1000
+	maxLockKeySize = 1000
+)
+
+// withinLimits gives a broken answer in place of one that is past a limit.
+func withinLimits(limits jobtype.Limits, task *machine.Task, answer saga.Answer) saga.Answer {
+	if answer.Outcome != saga.OutcomeDone || task.Op == plumbing.OpAccept {
+		return answer
+	}
+	err := withinSize("output", len(answer.Output), limits.Output, "Output")
+	switch {
+	case err != nil:
+	case task.Op == plumbing.OpItems:
+		var items []json.RawMessage
+		if err = json.Unmarshal(answer.Output, &items); err == nil && task.Items+len(items) > limits.Items {
+			err = fmt.Errorf("%w: the saga would have %d fan-out items and Limits.Items is %d; split the work or raise the limit",
+				ErrLimit, task.Items+len(items), limits.Items)
+		}
+	case task.Op == plumbing.OpLocks:
+		var keys []string
+		err = json.Unmarshal(answer.Output, &keys)
+		if len(keys) > maxLockKeys || slices.ContainsFunc(keys, func(key string) bool { return !payload.Printable(key, maxLockKeySize) }) {
+			err = fmt.Errorf("%w: a saga may take up to %d locks, each named by 1 to %d bytes of printable text", ErrLimit, maxLockKeys, maxLockKeySize)
+		}
+	}
+	if err != nil {
+		return saga.Answer{Outcome: saga.OutcomeBroken, Message: err.Error()}
+	}
+	return answer
+}
+
 // Encode writes a caller's signal or output as JSON.
 func Encode(what string, value any) (json.RawMessage, error) {
 	encoded, err := payload.Encode(value)
@@ -70,10 +115,24 @@ func (c Checks) payload(ctx context.Context, step, what string, value json.RawMe
 
 // Signal checks a signal's name and payload.
 func (c Checks) Signal(ctx context.Context, name string, value json.RawMessage) error {
-	if node := c.def.plan.Node(name); node == nil || node.Kind != saga.KindAwait {
-		return unknownSignal(c.def.plan, name)
+	if err := unknownSignal(c.def.plan, name); err != nil {
+		return err
 	}
 	return c.payload(ctx, name, "signal", value, c.def.limits.Signal, "Signal")
+}
+
+func unknownSignal(plan *plan.Plan, name string) error {
+	if node := plan.Node(name); node != nil && node.Kind == saga.KindAwait {
+		return nil
+	}
+	var known []string
+	for node := range plan.Steps() {
+		if node.Kind == saga.KindAwait {
+			known = append(known, node.Name)
+		}
+	}
+	return fmt.Errorf("%w: saga %q v%d does not wait for %.100q; it waits for: %s (add the index of each item or round around it, as in name.0)",
+		ErrUnknownSignal, plan.Name, plan.Version, name, cmp.Or(strings.Join(known, ", "), "nothing"))
 }
 
 // RepeatedSignal judges a signal that was not stored: because first was, or else because it is late.
@@ -89,7 +148,8 @@ func (c Checks) RepeatedSignal(name string, first *perform.Signal, value json.Ra
 
 // AnswerOf is the answer that a caller of Settle gives.
 func AnswerOf(output any, outcome error) (answer saga.Answer, err error) {
-	if answer = saga.AnswerOf(outcome); outcome == nil {
+	answer = saga.AnswerOf(outcome)
+	if output = plumbing.Of(&answer).Open(output); outcome == nil {
 		answer.Output, err = Encode("output", output)
 	} else {
 		answer.Message = payload.HideUncut(answer.Message, payload.SecretsIn(output))
@@ -113,12 +173,15 @@ func (c Checks) Settlement(ctx context.Context, key string, answer saga.Answer, 
 	return machine.Settled{Step: step, Undo: undo, Answer: redacted(answer, secrets), By: AuthorOf(ctx)}, err
 }
 
-// Contradiction is the error, if any, for the reply to a settlement.
-func Contradiction(key string, reply machine.Reply) error {
-	if !reply.Contradicted {
-		return nil
+// SettleError is what the sender of a settlement is told, given how applying it went.
+func SettleError(key string, reply machine.Reply, err error) error {
+	switch {
+	case reply.Contradicted:
+		return fmt.Errorf("%w: %s was already settled otherwise; the answer is recorded and an alert is raised", machine.ErrConflict, key)
+	case err == nil && reply.Lack != "":
+		return fmt.Errorf("%w: the answer is recorded, but later steps and undos act on the output, and %s; send it again with what the service recorded, or confirm that it is right as it is", ErrEmptyOutput, reply.Lack)
 	}
-	return fmt.Errorf("%w: %s was already settled otherwise; the answer is recorded and an alert is raised", machine.ErrConflict, key)
+	return err
 }
 
 // Situation is what bears on an operator's decision, taken from the saga.
@@ -149,4 +212,10 @@ func (c Checks) Decision(ctx context.Context, at Situation, decision machine.Res
 	return decision, err
 }
 
-var _ = slices.Clone[[]int]
+// CheckFilled refuses an operator's output that is empty, or whose ID is, unless they allow it.
+func CheckFilled(shape *payload.Shape, output json.RawMessage, allowEmpty bool) error {
+	if lack := shape.Lack(output); lack != "" && !allowEmpty {
+		return fmt.Errorf("%w: later steps and undos act on the output, and %s; fill in what the service recorded, or confirm that it is right as it is", ErrEmptyOutput, lack)
+	}
+	return nil
+}

@@ -10,33 +10,26 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/jobs/internal/perform"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // What a worker does for a step whose handler is a child saga.
 
-// launch turns a handler's request for a child into one that can be inserted, or
-// into the answer that says why not.
-func (w *worker) launch(c *claim, answered machine.Answered) machine.Answered {
-	code, input := answered.Child, answered.Output
-	answered.Child, answered.Output = nil, nil
-	var in insertion
+// launch answers a handler's request for a child.
+func (w *worker) launch(c *claim, asked machine.Answered) machine.Answered {
 	var refusal error
-	if !w.briefly(c.task.SagaID, &answered.Answer, func(ctx context.Context) (err error) {
-		in, err = w.admitChild(ctx, c, code, input)
+	if _, err := briefly(w, c.task.SagaID, func(ctx context.Context) (insertion, error) {
+		in, err := w.admitChild(ctx, c, asked.Child, asked.Output)
 		if refusal = nil; isRefusal(err) {
 			refusal, err = err, nil
 		}
-		return err
-	}) {
-		return answered
+		return in, err
+	}); err != nil {
+		asked.Answer = perform.Postponed(err)
+		return asked
 	}
-	if refusal != nil {
-		answered.Answer = saga.Answer{Outcome: saga.OutcomeBroken, Message: "the child cannot start: " + refusal.Error()}
-		return answered
-	}
-	answered.Launch = &machine.Launch{Name: in.Name, Version: in.Version, Input: in.Input}
-	return answered
+	return perform.Launched(asked, refusal)
 }
 
 func isRefusal(err error) bool {
@@ -48,8 +41,7 @@ func (w *worker) admitChild(ctx context.Context, c *claim, code saga.Named, inpu
 	if err != nil {
 		return insertion{}, err
 	}
-	// A key is of Oxbow's making, so the limit on refs is not for it.
-	in, err := w.Engine.checkRequest(ctx, w.Store, w.Store.Brief(), saga.Request{Name: key.name, Version: key.version, Ref: "k", Input: input})
+	in, err := w.Engine.checkRequest(ctx, w.Store, w.Store.Brief(), childRequest(key, input))
 	if errors.Is(err, ErrUnknownSaga) { // its row was lost in a restore
 		w.Engine.catalog.adopted.Delete(key)
 	} else if err == nil {
@@ -64,6 +56,12 @@ func (w *worker) admitChild(ctx context.Context, c *claim, code saga.Named, inpu
 		err = fmt.Errorf("%w: saga %s already has the step's key for its ref; see how that one ended, and mark the step done or not done", machine.ErrConflict, taken[0])
 	}
 	return in, err
+}
+
+// childRequest is what is checked for a child. Its real ref is a key, which is of
+// Oxbow's making, so the limit on refs is not for it.
+func childRequest(key versionKey, input []byte) saga.Request {
+	return saga.Request{Name: key.name, Version: key.version, Ref: "k", Input: input}
 }
 
 // adopt stores the definition of a child that this process does not serve, once.
@@ -91,28 +89,6 @@ const (
 	childUnreached = time.Second
 	childUnfit     = time.Minute
 )
-
-// lookAtChild cancels a child if the task says to, and answers with how it stands.
-// Once it has completed, the step's handler makes the result.
-func (w *worker) lookAtChild(l *lane, h *handle, c *claim) machine.Answered {
-	task := c.task
-	var child *saga.Run
-	look := &request{fresh: true, allOutputs: true, then: func(h *handle) { child, c.childSecrets = h.state.Run(), h.state.Scrubber() }}
-	if w.writer.send(task.Look.ID, look); child != nil && !child.Status.Finished() && task.Look.Cancel != "" {
-		child, look.event = nil, machine.Cancelled{Reason: task.Look.Cancel}
-		w.writer.send(task.Look.ID, look)
-	}
-	if child == nil {
-		return task.Answer(unseen(task.Look.ID, look), c.at, c.at)
-	}
-	if answer, unfinished := machine.Unfinished(child); unfinished {
-		answered := task.Answer(w.vet(l, c, answer), c.at, c.at)
-		answered.Recalled = look.event != nil
-		return answered
-	}
-	task.Child = child
-	return w.call(l, h, c)
-}
 
 func unseen(id string, look *request) saga.Answer {
 	err := errors.Join(look.err, look.refusal)

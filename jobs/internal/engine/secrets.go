@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
@@ -22,13 +23,14 @@ func redacted(answer saga.Answer, scrubber *payload.Scrubber, more ...string) sa
 	return answer
 }
 
-// withoutSecrets is redacted for all that c's handler could read, going by the marks in whole.
-func (w *worker) withoutSecrets(c *claim, answer saga.Answer, whole *plan.Plan) saga.Answer {
-	if c.childSecrets != nil {
-		answer = redacted(answer, c.childSecrets)
+// withoutSecrets is redacted for all that a task's handler could read, going by the marks
+// in whole. child is nil unless the task has looked at one.
+func withoutSecrets(task *machine.Task, answer saga.Answer, whole *plan.Plan, own, child *payload.Scrubber) saga.Answer {
+	if child != nil {
+		answer = redacted(answer, child)
 	}
-	node := cmp.Or(whole.Named(c.task.Step), c.task.Node)
-	return redacted(answer, w.scrubberFor(c, whole), node.Output.Secrets(c.task.Payload)...)
+	node := cmp.Or(whole.Named(task.Step), task.Node)
+	return redacted(answer, own, node.Output.Secrets(task.Payload)...)
 }
 
 // scrubberFor loads every result first, since a service may echo what an earlier step got from it.

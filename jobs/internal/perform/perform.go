@@ -4,8 +4,6 @@ package perform
 
 import (
 	"encoding/json"
-	"fmt"
-	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
@@ -18,8 +16,10 @@ import (
 type Site interface {
 	// Call runs the handler that the task names, and vets its answer.
 	Call() machine.Answered
-	// Default asks the task's wait for its default, and vets that answer.
-	Default() saga.Answer
+	// Ask runs a function of the definition that is Oxbow's own, and no handler.
+	Ask(call saga.Invocation) saga.Answer
+	// Vet holds an answer to the limits, and makes its text safe to keep.
+	Vet(answer saga.Answer) saga.Answer
 	// Signal returns what is stored for a wait, or nil.
 	Signal(wait address.Step) (*Signal, error)
 	// CloseWait stores fallback or, if that is nil, an expiry, unless a signal
@@ -27,7 +27,8 @@ type Site interface {
 	CloseWait(wait address.Step, fallback []byte) (*Signal, error)
 	// TakeLocks gets in line for keys, and returns the locks if it is the saga's turn.
 	TakeLocks(keys []string) ([]saga.Lock, error)
-	Child(look machine.ChildLook) (*saga.Run, error)
+	// Child reads a child, after applying the event if it is not nil. If it cannot, it gives the task's answer.
+	Child(id string, event machine.Event) (*saga.Run, saga.Answer)
 }
 
 // Signal is what is stored for one wait.
@@ -45,16 +46,7 @@ func Task(site Site, task *machine.Task, claimed machine.Instant) machine.Answer
 	case task.Op == plumbing.OpLocks:
 		return e.takeLocks()
 	case task.Look != nil:
-		run, _ := site.Child(*task.Look)
-		answer, unfinished := machine.Unfinished(run)
-		answered := e.answer(answer)
-		if !unfinished {
-			task.Op, task.Child = task.Look.Op, run
-			answered = site.Call()
-			answered.Op = plumbing.OpChild
-		}
-		answered.Recalled = task.Look.Cancel != ""
-		return answered
+		return e.lookAtChild()
 	case task.Unless != "":
 		return e.remind()
 	default:
@@ -73,53 +65,9 @@ func (e errand) answer(answer saga.Answer) machine.Answered {
 	return e.task.Answer(answer, e.claimed, e.claimed)
 }
 
-func postponed(err error) saga.Answer {
+// Postponed is the answer of a task that Oxbow's own trouble has held up.
+func Postponed(err error) saga.Answer {
 	return saga.Answer{Outcome: saga.OutcomePostponed, Message: payload.Redact(err.Error())}
-}
-
-// accept looks for the signal that a step waits for. At the end of the wait it
-// claims the signal's place, so that exactly one of the two wins.
-func (e errand) accept() machine.Answered {
-	var fallback []byte
-	if e.task.Closing && e.task.UseDefault {
-		given := e.Default()
-		if given.Outcome != saga.OutcomeDone {
-			return e.answer(given)
-		}
-		fallback = given.Output
-	}
-	var signal *Signal
-	var err error
-	if e.task.Closing {
-		signal, err = e.CloseWait(e.task.StepID, fallback)
-	} else {
-		signal, err = e.Signal(e.task.StepID)
-	}
-	switch {
-	case err != nil:
-		return e.answer(postponed(err))
-	case signal == nil:
-		return e.answer(saga.Answer{Outcome: saga.OutcomeNothing})
-	case signal.Payload == nil:
-		expired := fmt.Sprintf("no signal came within %v", e.task.Node.Within)
-		return e.answer(saga.Answer{Outcome: saga.OutcomeFailed, Code: saga.CodeExpired, Message: expired})
-	}
-	e.task.Payload = signal.Payload
-	answered := e.Call()
-	answered.Actor = signal.Sender
-	return answered
-}
-
-// remind calls a reminder unless its wait is over. The saga may have yet to hear of
-// that, and ends the reminder when it does.
-func (e errand) remind() machine.Answered {
-	switch signal, err := e.Signal(e.task.Unless); {
-	case err != nil:
-		return e.answer(postponed(err))
-	case signal != nil:
-		return e.answer(saga.Answer{Outcome: saga.OutcomePostponed, Wait: time.Second, Message: "its wait is over"})
-	}
-	return e.Call()
 }
 
 // takeLocks asks the definition for its keys and gets in line for them.
@@ -134,7 +82,7 @@ func (e errand) takeLocks() machine.Answered {
 		answered.Outcome, answered.Message = saga.OutcomeBroken, err.Error()
 	} else if len(keys) > 0 {
 		if answered.Locks, err = e.TakeLocks(keys); err != nil {
-			answered.Answer = postponed(err)
+			answered.Answer = Postponed(err)
 		} else if len(answered.Locks) == 0 {
 			answered.Outcome = saga.OutcomeNothing
 		}
