@@ -78,7 +78,7 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 	if (op == saga.OpUndo || op == plumbing.OpAccept) && outputs[h.Step] == nil {
 		t.Fatalf("sagatest: the %s function of %q needs that step's own value; put it in Handler.Outputs", op, h.Step)
 	}
-	index := indexOf(h.Step)
+	index := address.Step(h.Step).Path().Index()
 	input, err := payload.Encode(h.Input)
 	if err == nil && h.Input != nil && len(index) == 0 {
 		err = described.Input.Check(input)
@@ -101,7 +101,7 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 	}
 	answer := <-def.Invoke(ctx, call)
 	if answer.Outcome == saga.OutcomeBroken {
-		t.Fatalf("sagatest: %s would park the saga: %s", point{h.Step, op}, answer.Message)
+		t.Fatalf("sagatest: %s would park the saga: %s", point{step: h.Step, op: op}, answer.Message)
 	}
 	return answer
 }

@@ -6,7 +6,9 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"time"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
@@ -17,6 +19,7 @@ import (
 // delivery is one call on its way from the engine to a handler and back.
 type delivery struct {
 	*trial
+	of    *member
 	call  saga.Invocation
 	at    point
 	reply chan<- saga.Answer
@@ -25,7 +28,7 @@ type delivery struct {
 }
 
 // accept takes a call from the engine, unless the trial is over.
-func (tr *trial) accept(ctx context.Context, call saga.Invocation, reply chan<- saga.Answer) (taken bool) {
+func (tr *trial) accept(ctx context.Context, m *member, call saga.Invocation, reply chan<- saga.Answer) (taken bool) {
 	tr.with(func() {
 		if taken = !tr.over; taken {
 			tr.busy++
@@ -35,8 +38,7 @@ func (tr *trial) accept(ctx context.Context, call saga.Invocation, reply chan<- 
 		return false
 	}
 	plumbing.Of(&call).Logger = slog.New(slog.NewTextHandler(diaryWriter{tr}, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	step := strings.TrimSuffix(strings.TrimPrefix(plan.Key(call), call.SagaID+":"), ":undo")
-	d := &delivery{tr, call, point{step, call.Op}, reply, tr.rig.life.Load()}
+	d := &delivery{tr, m, call, m.pointOf(call), reply, tr.rig.life.Load()}
 	go func() {
 		defer tr.with(func() { tr.busy-- })
 		d.carry(ctx)
@@ -44,21 +46,28 @@ func (tr *trial) accept(ctx context.Context, call saga.Invocation, reply chan<- 
 	return true
 }
 
+func stepOfCall(call saga.Invocation) address.Step {
+	return address.At(call.Step, address.PathOf(call.Index))
+}
+
 // send calls the handler. If that leaves the call pending and the case has a
 // webhook, the answer is the webhook's.
 func (d *delivery) send(ctx context.Context) (answer saga.Answer, byWebhook bool) {
 	acts := d.at.op == saga.OpDo || plumbing.IsUndo(d.at.op)
 	d.withKey(d.at, func(k *key) { k.sent = k.sent || acts })
-	answer = <-d.code.Invoke(ctx, d.call)
+	answer = <-d.of.code.Invoke(ctx, d.call)
+	if answer.Child != nil {
+		return d.expectChild(answer), false
+	}
 	d.note("%s, attempt %d: %s", d.at, d.call.Attempt, describe(answer))
 	if byWebhook = answer.Outcome == saga.OutcomePending && acts && d.webhook != nil; byWebhook {
 		answer = d.askWebhook()
 	}
-	answer.Wait = min(answer.Wait, brief)
+	answer.Wait, plumbing.Of(&answer).At = min(answer.Wait, brief), time.Time{}
 
 	done := answer.Outcome == saga.OutcomeDone
 	d.withKey(d.at, func(k *key) {
-		d.reached[d.at] = d.reached[d.at] || done
+		d.reached[d.at] = visit{done: d.reached[d.at].done || done}
 		if acts && k.answer.Outcome != saga.OutcomeDone && (done || answer.Outcome == saga.OutcomeFailed) {
 			k.answer = answer
 		}
@@ -67,6 +76,24 @@ func (d *delivery) send(ctx context.Context) (answer saga.Answer, byWebhook bool
 		d.releaseStraggler()
 	}
 	return answer, byWebhook
+}
+
+// expectChild makes a member of the child that the call has asked for.
+func (d *delivery) expectChild(asked saga.Answer) saga.Answer {
+	name := asked.Child.Name()
+	d.note("%s, attempt %d: asks for the child %s", d.at, d.call.Attempt, name)
+	script, listed := d.scripts[version{name, asked.Child.Version()}]
+	if !listed {
+		d.fail("%s starts the child %q; add its definition to Case.Children", d.at, name)
+		return saga.Answer{Outcome: saga.OutcomePostponed, Wait: never}
+	}
+	child := &member{in: d.at.child(), id: address.ChildID(plan.Key(d.call)), parent: d.of, parentID: d.call.SagaID, script: script}
+	d.withKey(d.at, func(k *key) {
+		if k.sent, d.reached[d.at] = false, (visit{child: true}); d.plans[child.in] == nil {
+			d.plans[child.in], d.members = script.plan, append(d.members, child)
+		}
+	})
+	return asked
 }
 
 // sendLate is send for a call that the engine has stopped waiting for.
@@ -108,7 +135,7 @@ func (d *delivery) askWebhook() saga.Answer {
 // pass gives the engine the handler's own answer.
 func (d *delivery) pass(answer saga.Answer, bySettle bool) {
 	// What a handler says to a crashed worker is lost.
-	if answer.Outcome != saga.OutcomeNothing && d.worker.Err() == nil {
+	if answer.Outcome != saga.OutcomeNothing && answer.Child == nil && d.worker.Err() == nil {
 		d.withKey(d.at, func(k *key) { k.ownError = answer.Outcome != saga.OutcomeDone })
 	}
 	if bySettle {
@@ -126,7 +153,7 @@ func (d *delivery) spoil(answer saga.Answer) {
 
 // settleLater leaves the call pending, and answers it once the engine knows that.
 func (d *delivery) settleLater(answer saga.Answer) {
-	d.later(func(run *saga.Run) bool {
+	d.later(d.of, func(run *saga.Run) bool {
 		step, open := stepOf(run, d.at)
 		return !open || step.Attempts >= d.call.Attempt
 	}, func(ctx context.Context) {

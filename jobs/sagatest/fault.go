@@ -1,12 +1,6 @@
 package sagatest
 
-import (
-	"slices"
-	"strings"
-
-	"github.com/oxbow/oxbow/internal/plumbing"
-	"github.com/oxbow/oxbow/saga"
-)
+import "strings"
 
 // Fault is something that goes wrong at one call. Its value names the subtest.
 type Fault string
@@ -43,7 +37,7 @@ const (
 	// FindsNothing makes a probe miss an effect that is there.
 	FindsNothing Fault = "finds_nothing"
 
-	// Cancel cancels the saga while the call is in flight.
+	// Cancel cancels the saga under test while the call is in flight.
 	Cancel Fault = "cancel"
 	// LockLost breaks the saga's locks while the call is in flight.
 	LockLost Fault = "lock_lost"
@@ -53,7 +47,7 @@ const (
 
 	// SignalEarly sends a signal before the saga's first call.
 	SignalEarly Fault = "signal_early"
-	// NoSignal lets an Await expire.
+	// NoSignal lets an Await expire, or take its default.
 	NoSignal Fault = "no_signal"
 	// SignalRejected sends a signal that the Await does not accept.
 	SignalRejected Fault = "signal_rejected"
@@ -65,19 +59,6 @@ const CodeInjected = "injected"
 // strikesSaga reports whether f acts on the saga as a whole. Any other acts on
 // the call, which can have only one such fault.
 func (f Fault) strikesSaga() bool { return f == Cancel || f == LockLost || f == Crash }
-
-// point is one function of one step: where a fault can strike.
-type point struct {
-	step string // its ID
-	op   saga.Op
-}
-
-func (p point) String() string {
-	if p.op == saga.OpDo || p.op == plumbing.OpAccept || p.op == plumbing.OpItems {
-		return p.step
-	}
-	return p.step + ":" + string(p.op)
-}
 
 // injection is a fault at a point.
 type injection struct {
@@ -103,9 +84,4 @@ func listed(faults []injection) string {
 		texts[i] = fault.String()
 	}
 	return strings.Join(texts, ", ")
-}
-
-// refusable reports whether a refusal of the node's action rolls the saga back.
-func refusable(node *saga.PlanNode) bool {
-	return slices.Contains([]saga.Kind{saga.KindCompensatable, saga.KindNoUndo, saga.KindPivot}, node.Kind)
 }

@@ -46,38 +46,47 @@ func (tr *trial) armed(at point) (armed Fault) {
 }
 
 // lasts reports whether a fault strikes every attempt. A refusal that rolls the
-// saga back must, since it promises that the key will never have an effect.
+// saga or a part back must, since it promises that the key will never have an effect.
+// The caller holds the trial's lock.
 func (tr *trial) lasts(planned injection) bool {
 	switch planned.fault {
 	case Down, RepliesLost, NoSignal, SignalRejected:
 		return true
 	case Refused, RefusedLater:
-		return planned.at.op == saga.OpDo && refusable(tr.node(planned.at))
+		return planned.at.op == saga.OpDo && tr.plans.refusable(planned.at)
 	default:
 		return false
 	}
 }
 
 // beforeCall runs when the engine has saved its claim on a call.
-func (tr *trial) beforeCall(task *machine.Task) {
-	at := point{string(task.StepID), task.Op}
+func (tr *trial) beforeCall(m *member, task *machine.Task) {
+	at := m.pointOf(task.Invocation)
 	if len(task.Locks) > 0 {
-		tr.with(func() { tr.lock = task.Locks[0].Key })
+		tr.with(func() { m.lock = task.Locks[0].Key })
 	}
-	tr.signalEarly(task.SagaID)
-	if tr.fire(at, Crash) {
-		tr.with(func() { tr.crashed = true })
-		tr.rig.crash()
-	} else if task.Op == plumbing.OpAccept {
-		tr.await(at, task)
+	if m.parent == nil {
+		tr.signalEarly(task.SagaID)
+	}
+	// A look at a child may call nothing, so its crash is left to the delivery.
+	if task.Look == nil && !tr.crashAt(at) && task.Op == plumbing.OpAccept {
+		tr.await(m, at, task)
 	}
 }
 
+func (tr *trial) crashAt(at point) (crashed bool) {
+	if crashed = tr.fire(at, Crash); crashed {
+		tr.with(func() { tr.crashed = true })
+		tr.rig.crash()
+	}
+	return crashed
+}
+
 // disturb does what is planned for the saga as a whole while a call is in flight.
-func (tr *trial) disturb(at point, call saga.Invocation) {
+func (tr *trial) disturb(m *member, at point, call saga.Invocation) {
 	ctx := context.Background()
 	if len(call.Locks) > 0 && tr.fire(at, LockLost) {
-		tr.with(func() { tr.mayRollBack = true })
+		tr.with(func() { tr.mayRollBack, tr.diverted = true, tr.diverted || m.parent != nil })
 		err := tr.rig.outside.BreakLock(ctx, call.SagaID, call.Locks[0].Key, "sagatest broke it")
 		if err == nil && tr.rival != nil {
 			err = tr.rival(ctx, call.Locks)
@@ -87,23 +96,41 @@ func (tr *trial) disturb(at point, call saga.Invocation) {
 		}
 	}
 	if tr.fire(at, Cancel) {
-		result, err := tr.rig.outside.Cancel(ctx, call.SagaID, nil, "sagatest cancelled it")
-		if err != nil {
-			tr.fail("cancelling the saga: %v", err)
+		tr.cancel(ctx, m, call.SagaID)
+	}
+}
+
+// cancel cancels the saga under test, and reports whether that reaches down to m. A parent
+// would tell its child a moment later. Here that is done at once, while the call is in flight.
+func (tr *trial) cancel(ctx context.Context, m *member, id string) (reached bool) {
+	if starter, isChild := m.in.starter(); isChild {
+		if !tr.cancel(ctx, m.parent, m.parentID) || starter.op == saga.OpUndo || starter.step == saga.FinallyStep {
+			return false
 		}
+	}
+	result, err := tr.rig.outside.Cancel(ctx, id, nil, "sagatest cancelled it")
+	if err != nil {
+		tr.fail("cancelling the saga: %v", err)
+	}
+	if m.parent == nil {
 		tr.note("the cancel is %s", result)
 		tr.with(func() {
 			tr.mayRollBack = tr.mayRollBack || result != jobtype.CancelTooLate
 			tr.mustRollBack = tr.mustRollBack || result == jobtype.CancelAccepted
 		})
 	}
+	return result != jobtype.CancelTooLate
 }
 
 // carry takes the call to its handler, or not, as the planned fault has it.
 func (d *delivery) carry(ctx context.Context) {
-	d.disturb(d.at, d.call)
+	if d.at.op == plumbing.OpChild && d.crashAt(d.at) {
+		d.reply <- notSent
+		return
+	}
+	d.disturb(d.of, d.at, d.call)
 	fault := d.armed(d.at)
-	if d.at.op == saga.OpProbe && d.armed(point{d.at.step, saga.OpDo}) == RepliesLost {
+	if d.at.op == saga.OpProbe && d.armed(d.at.as(saga.OpDo)) == RepliesLost {
 		fault = RepliesLost
 	}
 	if d.at.op == plumbing.OpAccept {
@@ -147,9 +174,12 @@ func (d *delivery) carry(ctx context.Context) {
 }
 
 func (d *delivery) refuse(fault Fault) {
-	if d.lasts(injection{d.at, fault}) {
-		d.with(func() { d.mayRollBack, d.mustRollBack = true, true })
-	}
+	d.withKey(d.at, func(k *key) {
+		if d.lasts(injection{d.at, fault}) && !d.plans.caught(d.at) {
+			d.mayRollBack, d.mustRollBack = true, true
+		}
+		k.spoiled, k.ownError = true, false
+	})
 	if fault == Refused {
 		d.spoil(refusal)
 	} else {
@@ -186,7 +216,7 @@ func (d *delivery) sendTwins(ctx context.Context) {
 // releaseStraggler delivers the action that was waiting for this undo.
 func (d *delivery) releaseStraggler() {
 	var late *delivery
-	d.withKey(point{d.at.step, saga.OpDo}, func(k *key) { late, k.straggler = k.straggler, nil })
+	d.withKey(d.at.as(saga.OpDo), func(k *key) { late, k.straggler = k.straggler, nil })
 	if late != nil {
 		d.fire(late.at, d.armed(late.at))
 		late.sendLate()
@@ -210,11 +240,11 @@ func (d *delivery) sendAndWake(ctx context.Context) {
 		d.pass(answer, byWebhook)
 		return
 	}
-	if answer.Outcome == saga.OutcomeDone && len(late.Output) > 0 && d.node(d.at).Kind != saga.KindNoUndo && !payload.Equal(answer.Output, late.Output) {
+	if answer.Outcome == saga.OutcomeDone && len(late.Output) > 0 && d.node(d.at).Kind != saga.KindNoUndo && !d.node(d.at).ReadOnly && !payload.Equal(answer.Output, late.Output) {
 		d.fail("%s answered one key with %s and then %s, which Oxbow takes for an effect that happened twice; return the first result again",
 			d.at, answer.Output, late.Output)
 	}
-	d.later(func(run *saga.Run) bool {
+	d.later(d.of, func(run *saga.Run) bool {
 		_, open := stepOf(run, d.at)
 		return !open
 	}, func(context.Context) { d.reply <- answer })

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -18,18 +19,43 @@ func (tr *trial) explained(at point) (explained bool) {
 	return explained
 }
 
-// operate resolves one stuck step as a person would who has looked at the
-// service and repaired it. A saga that the faults did not stick is a problem.
-func (tr *trial) operate(ctx context.Context, run *saga.Run) error {
-	i := slices.IndexFunc(run.Steps, func(s saga.StepRun) bool { return s.State == saga.StepStuck })
-	if i < 0 {
-		return fmt.Errorf("the saga is stuck and should not be: %w", run.Err())
+// operate resolves one stuck step, if there is any, as a person would who has looked at the
+// service and repaired it. It reports whether nothing is left to do or wait for.
+func (tr *trial) operate(ctx context.Context) (done bool, err error) {
+	deadEnds, underWay := 0, false
+	for _, m := range tr.started() {
+		if m.run.Status == saga.Stuck && !slices.ContainsFunc(m.run.Steps, func(s saga.StepRun) bool { return s.State == saga.StepStuck }) {
+			return false, fmt.Errorf("the saga is stuck and should not be: %w", m.run.Err())
+		}
+		for _, step := range m.run.Steps {
+			child := tr.childOf(step)
+			switch rolledBack := child != nil && child.Status == saga.Compensated || m.plan.Named(step.Name).Form == plan.Part; {
+			case step.State != saga.StepStuck:
+				awaitsEnded := step.State != saga.StepDone && step.State != saga.StepUndone && step.State != saga.StepFailed && child != nil && child.Status.Finished()
+				underWay = underWay || !step.NextAt.IsZero() || awaitsEnded || step.ID == saga.LocksStep && step.State == saga.StepWaiting
+			case rolledBack && tr.isDiverted():
+				deadEnds++
+			default:
+				return false, tr.resolve(ctx, m, step)
+			}
+		}
 	}
-	step, at := run.Steps[i], point{run.Steps[i].ID, saga.OpDo}
+	tr.deadEnd = deadEnds > 0 && !underWay
+	return tr.deadEnd, nil
+}
+
+func (tr *trial) isDiverted() bool {
+	diverted, _ := tr.diversions()
+	return diverted
+}
+
+// resolve acts on a stuck step. One that the faults did not stick is a problem.
+func (tr *trial) resolve(ctx context.Context, m *member, step saga.StepRun) error {
+	run, at := m.run, point{m.in, step.ID, saga.OpDo}
 	if step.Undo {
 		at.op = saga.OpUndo
 	}
-	if !tr.explained(at) {
+	if !tr.explained(at) || step.Cause.Code == saga.CodeContradicted {
 		return fmt.Errorf("the saga is stuck at %s and should not be (%s): %s", at, step.Cause.Code, step.Cause.Message)
 	}
 
@@ -37,7 +63,7 @@ func (tr *trial) operate(ctx context.Context, run *saga.Run) error {
 	decision.Step, decision.Revision, decision.By = step.ID, run.Revision, machine.Author{Actor: "sagatest"}
 	tr.withKey(at, func(k *key) {
 		k.repaired = true
-		tr.mayRollBack = tr.mayRollBack || decision.Action == jobtype.MarkNotDone && !step.Undo && refusable(tr.node(at))
+		tr.mayRollBack = tr.mayRollBack || decision.Action == jobtype.MarkNotDone && !step.Undo && tr.plans.refusable(at)
 	})
 	switch _, err := tr.rig.outside.Resolve(ctx, run.ID, decision, true); {
 	case err == nil:
@@ -75,11 +101,17 @@ func (tr *trial) verdict(run *saga.Run) (problems []string) {
 		problems = append(problems, fmt.Sprintf(
 			"a planned fault never fired (%s), so nothing was tested; the saga must take the same path each time setup is called", listed(unfired)))
 	}
+	diverted, unexplained := tr.diversions()
+	for _, at := range unexplained {
+		problems = append(problems, fmt.Sprintf("%s failed by its handler's own answer, which it does not with no fault, and the saga went on without it", at))
+	}
+	problems = append(problems, tr.audit()...)
 	switch {
-	case run.Status == saga.Completed && (must || tr.want == saga.Compensated):
+	case tr.deadEnd:
+	case run.Status == saga.Completed && (must || tr.want == saga.Compensated && !diverted):
 		problems = append(problems, "the saga completed and should have rolled back")
-	case run.Status == saga.Completed || tr.want == saga.Compensated || may:
-	case run.Cause.Code == saga.CodeOutOfAttempts && tr.explained(point{run.Cause.Step, saga.OpDo}):
+	case run.Status == saga.Completed || tr.want == saga.Compensated || may || diverted:
+	case run.Cause.Code == saga.CodeOutOfAttempts && tr.explained(point{step: run.Cause.Step, op: saga.OpDo}):
 	case len(tr.faults) == 0:
 		problems = append(problems, fmt.Sprintf("with no fault at all, %v; if that is meant, set Case.Want", run.Err()))
 	default:

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/saga"
 )
 
 // matrix is one call of [Run].
@@ -17,6 +20,8 @@ type matrix struct {
 	spares *spares
 	rig    *rig
 	played int
+	// survey is nil until every scout is back.
+	survey *survey
 	// unsound means that the saga fails with no fault at all.
 	unsound bool
 }
@@ -24,40 +29,64 @@ type matrix struct {
 func (m *matrix) run() {
 	m.root.Helper()
 	m.rig = newRig(m.root)
-	var found survey
-	ran := false
-	baseline := func(t *testing.T) {
-		ran = true
-		found = m.play(t, scenario{}).survey()
-	}
-	// Every other subtest is planned from this one, so it runs even if -run leaves it out.
-	if m.root.Run("no_fault", baseline); !ran {
-		baseline(m.root)
-	}
-	if m.unsound || found.plan == nil {
+	var first *trial
+	m.always("no_fault", func(t *testing.T) { first = m.play(t, scenario{}) })
+	if m.unsound || first == nil {
 		return
 	}
+	m.survey = explore(first.sighting(), first.hasChildren, m.cfg.Skip, func(s scout) (seen sighting) {
+		m.always("scout/"+s.name, func(t *testing.T) {
+			// It is not judged: the subtest for its last fault takes the same route.
+			tr := m.prepare(t, scenario{faults: s.route})
+			tr.play(t.Context(), m.cfg.Patience)
+			seen = tr.sighting()
+		})
+		return seen
+	})
 
-	var targets []target
-	for node := range found.plan.Steps() {
-		own := found.targets(node)
-		if !slices.ContainsFunc(own, func(t target) bool { return t.name == t.at.step }) {
-			m.root.Run(node.Name, func(t *testing.T) {
+	targets := m.steps("", m.survey.plans[""])
+	if m.cfg.Mixes > 0 {
+		m.root.Run("mix", func(t *testing.T) {
+			for n := range m.cfg.Mixes {
+				sc := mix(targets, m.survey.detours, rand.New(rand.NewPCG(m.cfg.Seed, uint64(n))))
+				t.Run(strconv.Itoa(n), func(t *testing.T) { m.play(t, sc) })
+			}
+		})
+	}
+}
+
+// always runs a subtest that others are planned from, even if -run leaves it out.
+func (m *matrix) always(name string, body func(*testing.T)) {
+	ran := false
+	m.root.Run(name, func(t *testing.T) {
+		ran = true
+		body(t)
+	})
+	if !ran {
+		body(m.root)
+	}
+}
+
+// steps runs the single faults of each step in a family of sagas, and of their children.
+func (m *matrix) steps(family lineage, p *plan.Plan) (targets []target) {
+	for node := range p.Steps() {
+		own := m.survey.targets(family, node)
+		decides := node.Form == plan.Choice || node.Form == plan.Loop
+		if node.Form != plan.Part && !slices.ContainsFunc(own, func(t target) bool { return decides || t.at.op != saga.OpWhen }) {
+			m.root.Run(string(family)+node.Name, func(t *testing.T) {
 				t.Skip("this input does not reach the step; call Run again with one that does")
 			})
 		}
 		for _, target := range own {
 			targets = append(targets, m.singles(target))
 		}
-	}
-	if m.cfg.Mixes > 0 {
-		m.root.Run("mix", func(t *testing.T) {
-			for n := range m.cfg.Mixes {
-				sc := mix(targets, rand.New(rand.NewPCG(m.cfg.Seed, uint64(n))))
-				t.Run(strconv.Itoa(n), func(t *testing.T) { m.play(t, sc) })
+		for _, call := range []point{{family, node.Name, saga.OpDo}, {family, node.Name, saga.OpUndo}} {
+			if child := m.survey.child(call); child != nil {
+				targets = append(targets, m.steps(call.child(), child)...)
 			}
-		})
+		}
 	}
+	return targets
 }
 
 // singles runs each of the target's faults, and returns it without those skipped.
@@ -77,15 +106,20 @@ func (m *matrix) singles(at target) target {
 	return at
 }
 
-// play runs one saga under sc, to its ending, and judges it.
-func (m *matrix) play(t *testing.T, sc scenario) *trial {
+// prepare builds the saga's world anew, for one trial.
+func (m *matrix) prepare(t *testing.T, sc scenario) *trial {
 	m.played++
 	m.spares.lendTo(t)
 	sub := m.setup(t, fmt.Sprintf("sagatest-%d", m.played))
-	if err := m.rig.serve(t.Context(), sub.plan, m.cfg.MaxAttempts); err != nil {
+	if err := m.rig.serve(t.Context(), sub, m.cfg.MaxAttempts); err != nil {
 		t.Fatalf("sagatest: %v", err)
 	}
-	tr := newTrial(m.rig, sub, sc)
+	return newTrial(m.rig, sub, sc, m.survey)
+}
+
+// play runs one saga under sc, to its ending, and judges it.
+func (m *matrix) play(t *testing.T, sc scenario) *trial {
+	tr := m.prepare(t, sc)
 	failedBefore, returned := t.Failed(), false
 	defer func() {
 		// A Check that panics has not yet marked the test failed.
@@ -100,7 +134,9 @@ func (m *matrix) play(t *testing.T, sc scenario) *trial {
 		t.Error("sagatest: " + strings.Join(problems, "\nsagatest: "))
 	}
 	if run != nil && run.Status.Finished() {
-		sub.check(run)
+		tr.check(run)
+	} else if tr.deadEnd && tr.checkStuck != nil {
+		tr.checkStuck(run)
 	}
 	returned = true
 	return tr

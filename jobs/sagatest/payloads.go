@@ -2,6 +2,8 @@ package sagatest
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"testing"
 
 	"github.com/oxbow/oxbow/internal/address"
@@ -41,12 +43,20 @@ func payloadsOf(t testing.TB, plan *saga.Plan, field string, values map[string]a
 	return encoded
 }
 
-func signalsOf(t testing.TB, plan *saga.Plan, field string, values map[string]any) payloads {
+// signalsOf encodes values, each of which must fit every Await of its name in the plans.
+func signalsOf(t testing.TB, plans []*saga.Plan, field string, values map[string]any) payloads {
 	t.Helper()
-	signals := payloadsOf(t, plan, field, values)
-	for id := range signals {
-		if plan.Step(address.Name(id)).Kind != saga.KindAwait {
-			t.Fatalf("sagatest: %s names %q, which is not an Await; remove it", field, id)
+	signals := payloads{}
+	for id, value := range values {
+		waits := slices.DeleteFunc(slices.Clone(plans), func(p *saga.Plan) bool {
+			node := p.Step(address.Name(id))
+			return node == nil || node.Kind != saga.KindAwait
+		})
+		if len(waits) == 0 {
+			t.Fatalf("sagatest: %s names %q, but saga %q has no such step that is an Await, nor has any of Case.Children; check the name", field, id, plans[0].Name)
+		}
+		for _, p := range waits {
+			maps.Copy(signals, payloadsOf(t, p, field, map[string]any{id: value}))
 		}
 	}
 	return signals

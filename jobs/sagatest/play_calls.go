@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -26,7 +27,7 @@ type CallMade struct {
 }
 
 // Name returns the step's ID with any function but the action added: "ticket.3:undo".
-func (c CallMade) Name() string { return point{c.Step, c.Op}.String() }
+func (c CallMade) Name() string { return point{step: c.Step, op: c.Op}.String() }
 
 // Calls is a list of calls, oldest first.
 type Calls []CallMade
@@ -55,8 +56,8 @@ func (calls Calls) String() string {
 func (p *Player) Calls(steps ...string) Calls {
 	p.t.Helper()
 	for _, step := range steps {
-		node := p.state.Plan.Step(address.Name(step))
-		if node == nil || !calls(node) || step != node.Name && p.state.Plan.Node(step) == nil {
+		node := p.state.Plan.Named(address.Name(step))
+		if node == nil || node.Form != plan.Call || step != node.Name && p.state.Plan.Node(step) == nil {
 			p.t.Fatalf("sagatest: saga %q has no step %q that makes calls; give a step's name, or its ID with one index for each fan-out and round", p.state.Plan.Name, step)
 		}
 	}
@@ -64,5 +65,3 @@ func (p *Player) Calls(steps ...string) Calls {
 		return len(steps) > 0 && !slices.Contains(steps, c.Step) && !slices.Contains(steps, address.Name(c.Step))
 	})
 }
-
-func calls(node *saga.PlanNode) bool { return refusable(node) || node.Kind == saga.KindRetriable }

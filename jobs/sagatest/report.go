@@ -8,27 +8,37 @@ import (
 	"strings"
 
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
 
 // longestList bounds each list in a report. Its middle is left out.
 const longestList = 120
 
+// story is one member's history.
+type story struct {
+	in lineage
+	*engine.Story
+}
+
 // report tells what happened twice: as the handlers saw it, and as the engine did.
 func (tr *trial) report() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "\nFaults planned: %s\n", listed(tr.faults))
 	tr.with(func() { writeList(&text, "What really happened:", tr.diary) })
-	if tr.story == nil {
-		return text.String()
-	}
-	var lines []string
-	for _, row := range tr.story.Rows {
-		for _, entry := range row.Entries {
-			lines = append(lines, tell(entry))
+	for _, told := range tr.stories {
+		var lines []string
+		for _, row := range told.Rows {
+			for _, entry := range row.Entries {
+				lines = append(lines, tell(entry))
+			}
 		}
+		title := "The saga's story"
+		if starter, ok := told.in.starter(); ok {
+			title = "The story of the child at " + starter.String()
+		}
+		writeList(&text, fmt.Sprintf("%s (%s):", title, told.Run.Status), lines)
 	}
-	writeList(&text, fmt.Sprintf("The saga's story (%s):", tr.story.Run.Status), lines)
 	return text.String()
 }
 
@@ -50,7 +60,7 @@ func tell(entry machine.Entry) string {
 		line += " " + string(entry.Step)
 	}
 	if entry.Op != "" {
-		line = string(entry.Kind) + " " + point{string(entry.Step), entry.Op}.String()
+		line = string(entry.Kind) + " " + point{step: string(entry.Step), op: entry.Op}.String()
 	}
 	if entry.Attempt > 0 {
 		line += fmt.Sprintf(", attempt %d", entry.Attempt)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -29,11 +28,10 @@ const (
 	never = 24 * time.Hour
 )
 
-// rig is the engine that a matrix's trials take turns on. To the engine it is
-// the saga's code.
+// rig is the engine that a matrix's trials take turns on.
 type rig struct {
-	pool *pgxpool.Pool
-	plan *saga.Plan
+	pool     *pgxpool.Pool
+	standIns map[version]standIn
 	// worker runs the steps. outside is never started or killed: it acts as the
 	// application, its webhooks and its operators.
 	worker, outside *engine.Engine
@@ -61,27 +59,38 @@ func newRig(t *testing.T) *rig {
 	return r
 }
 
-// serve starts the engine with the first plan, and holds later ones to it.
-func (r *rig) serve(ctx context.Context, described *saga.Plan, maxAttempts int) (err error) {
+// serve starts the engine with the first subject's plans, and holds later ones to them.
+func (r *rig) serve(ctx context.Context, sub subject, maxAttempts int) (err error) {
 	if r.worker != nil {
-		if breaks := plan.New(described).Breaks(plan.New(r.plan), nil); len(breaks) > 0 || described.Name != r.plan.Name || described.Version != r.plan.Version {
-			return fmt.Errorf("setup must return the same saga each time, but this is %q v%d after %q v%d %s",
-				described.Name, described.Version, r.plan.Name, r.plan.Version, strings.Join(breaks, "; "))
+		for v, s := range sub.scripts {
+			first, known := r.standIns[v]
+			if !known {
+				return fmt.Errorf("setup must return the same sagas each time, but %q v%d is new", v.name, v.number)
+			}
+			if breaks := s.plan.Breaks(plan.New(first.plan), nil); len(breaks) > 0 {
+				return fmt.Errorf("setup must return the same sagas each time, but %q v%d has changed: %s", v.name, v.number, strings.Join(breaks, "; "))
+			}
 		}
 		return r.revive(ctx)
 	}
-	r.plan = hasten(described, maxAttempts)
+	var sagas []saga.Runnable
+	r.standIns = map[version]standIn{}
+	for v, s := range sub.scripts {
+		r.standIns[v] = standIn{r, hasten(s.plan.Plan, maxAttempts)}
+		sagas = append(sagas, r.standIns[v])
+	}
 	cfg := engine.Config{
 		Config: jobconfig.Config{
-			Sagas: []saga.Runnable{r}, Logger: slog.New(slog.DiscardHandler),
+			Sagas: sagas, Logger: slog.New(slog.DiscardHandler),
 			// Limits are the client's business, so none is met here that it might have raised.
-			Limits: jobtype.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Steps: 1 << 20, Items: 1 << 20},
+			Limits: jobtype.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Steps: 1 << 20, Items: 1 << 20, Depth: 100},
 		},
 		Timing:  plumbing.Timing{Poll: 20 * time.Millisecond},
 		Observe: r.observe,
 		BeforeCall: func(task *machine.Task) {
-			if tr := r.trialOf(task.Ref); tr != nil {
-				tr.beforeCall(task)
+			tr := r.trial.Load()
+			if m := tr.memberOf(task.Invocation); m != nil {
+				tr.beforeCall(m, task)
 			}
 		},
 		Extensions: []engine.Extension{{Run: func(_ context.Context, host *engine.Host) { r.leaseID.Store(&host.ID) }}},
@@ -122,15 +131,11 @@ func (r *rig) revive(ctx context.Context) error {
 	return r.start(ctx)
 }
 
-// hasten returns a copy of plan that never waits long, and in which no limit
+// hasten returns a copy of a plan that never waits long, and in which no limit
 // runs out because the machine is slow.
-func hasten(plan *saga.Plan, maxAttempts int) *saga.Plan {
-	quick := *plan
-	quick.Nodes, quick.Deadline = cloneNodes(plan.Nodes), 0
-	if plan.Finally != nil {
-		quick.Finally = new(*plan.Finally)
-	}
-	if plan.LockTTL > 0 {
+func hasten(described *saga.Plan, maxAttempts int) *saga.Plan {
+	quick := plan.Clone(described)
+	if quick.Deadline = 0; quick.LockTTL > 0 {
 		quick.LockTTL = never
 	}
 	policy := func(p saga.Policy) saga.Policy {
@@ -143,23 +148,19 @@ func hasten(plan *saga.Plan, maxAttempts int) *saga.Plan {
 		if node.Kind == saga.KindAwait {
 			node.Within = never
 		}
+		node.After = min(node.After, brief)
+		for i := range node.Again {
+			node.Again[i] = min(node.Again[i], brief)
+		}
 	}
-	return &quick
-}
-
-func cloneNodes(nodes []saga.PlanNode) []saga.PlanNode {
-	nodes = slices.Clone(nodes)
-	for i := range nodes {
-		nodes[i].Nodes = cloneNodes(nodes[i].Nodes)
-	}
-	return nodes
+	return quick
 }
 
 type giveUpKey struct{}
 
 // observe gives a call the step's own timeout, and a way to end it early.
-func (r *rig) observe(_ context.Context, _ *saga.Plan, _ string, task *machine.Task) (context.Context, func(saga.Answer)) {
-	if node := r.trial.Load().plan.Step(task.Step); node != nil {
+func (r *rig) observe(_ context.Context, quick *saga.Plan, _ string, task *machine.Task) (context.Context, func(saga.Answer)) {
+	if node := r.trial.Load().scripts[version{quick.Name, quick.Version}].plan.Step(task.Step); node != nil {
 		task.Timeout = node.Timeout
 	}
 	ctx, cancel := context.WithTimeout(r.life.Load(), task.Timeout)
@@ -170,23 +171,21 @@ func (r *rig) observe(_ context.Context, _ *saga.Plan, _ string, task *machine.T
 // giveUp makes the engine stop waiting for the call that has ctx.
 func giveUp(ctx context.Context) { ctx.Value(giveUpKey{}).(context.CancelFunc)() }
 
-func (r *rig) trialOf(ref string) *trial {
-	if tr := r.trial.Load(); tr.request.Ref == ref {
-		return tr
-	}
-	return nil
+// standIn is what the engine takes for one definition's code.
+type standIn struct {
+	rig  *rig
+	plan *saga.Plan
 }
 
-// Plan implements [saga.Runnable].
-func (r *rig) Plan() (*saga.Plan, error) { return r.plan, nil }
+func (s standIn) Plan() (*saga.Plan, error) { return s.plan, nil }
 
-// Invoke implements [saga.Runnable].
-func (r *rig) Invoke(ctx context.Context, call saga.Invocation) <-chan saga.Answer {
-	if call.Op == plumbing.OpDecode {
-		return r.trial.Load().code.Invoke(ctx, call)
+func (s standIn) Invoke(ctx context.Context, call saga.Invocation) <-chan saga.Answer {
+	tr := s.rig.trial.Load()
+	if call.Op == plumbing.OpDecode || call.Op == plumbing.OpDefault {
+		return tr.scripts[version{s.plan.Name, s.plan.Version}].code.Invoke(ctx, call)
 	}
 	reply := make(chan saga.Answer, 1)
-	if tr := r.trialOf(call.Ref); tr == nil || !tr.accept(ctx, call, reply) {
+	if m := tr.memberOf(call); m == nil || !tr.accept(ctx, m, call, reply) {
 		reply <- saga.Answer{Outcome: saga.OutcomePostponed, Wait: never, Message: "its subtest is over"}
 	}
 	return reply

@@ -1,6 +1,7 @@
 // Package sagatest makes a saga's rarely run paths run.
 //
-// [Run] plays a saga on the real engine and real Postgres, once for each fault
+// [Play] plays a saga with a virtual clock and no database, so that days take
+// milliseconds. [Run] plays it on the real engine and real Postgres, once for each fault
 // at each of its calls and then under seeded mixes of faults, and checks your
 // business invariants at every ending. [Call] runs one handler with no database.
 //
@@ -17,6 +18,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -25,12 +27,19 @@ type Case[In any] struct {
 	Saga  *saga.Definition[In]
 	Input In
 	// Check asserts the business invariants. The run is completed or compensated,
-	// and no handler is still running.
+	// and no handler is still running. A saga can complete without some of its parts:
+	// the effects of those in run.Dropped must be gone.
 	Check func(run *saga.Run)
+	// CheckStuck, if set, takes Check's place where a fault leaves work that only a person
+	// can do: after the pivot, a child or an OrFail part has rolled back.
+	CheckStuck func(run *saga.Run)
 
+	// Children lists the definitions that Saga starts, at any depth.
+	Children []saga.Runnable
 	// Want is how the saga ends with no fault. It defaults to [saga.Completed].
 	Want saga.Status
 	// Signals holds the payload for each Await, by name or by ID ("approve.1").
+	// A child's Await is named in the same way.
 	Signals map[string]any
 	// Rejected holds payloads that an Await's accept function must refuse. For an
 	// Await that has none, [SignalRejected] refuses in that function's place.
@@ -52,7 +61,7 @@ type Config struct {
 	// environment variable SAGATEST_SEED takes precedence.
 	Seed uint64
 	// Skip leaves out a fault that cannot happen to a call, which is named as in
-	// its subtests: "reserve", "reserve:undo", "ticket.0". By default none is.
+	// its subtests: "reserve", "reserve:undo", "ticket.0", "payout>transfer". By default none is.
 	Skip func(call string, fault Fault) bool
 	// MaxAttempts caps every retry policy. It defaults to 5.
 	MaxAttempts int
@@ -63,7 +72,8 @@ type Config struct {
 const seedVariable = "SAGATEST_SEED"
 
 // Run plays the saga that setup returns: with no fault, under every single
-// [Fault] at every call that it made, and under seeded mixes. Each is a subtest,
+// [Fault] at every call that it can make, and under seeded mixes. The calls include
+// its children's, and those of an Else or a later round. Each play is a subtest,
 // and setup is called in each, so that its fakes or tables start afresh.
 //
 // A subtest fails if Check does, if its fault never fired, or if the saga sticks
@@ -109,10 +119,12 @@ func (c Config) withDefaults(t *testing.T) Config {
 
 // subject is a checked [Case] without its type.
 type subject struct {
-	code              saga.Runnable
-	plan              *saga.Plan
+	root script
+	// scripts holds root and the children.
+	scripts           map[version]script
+	hasChildren       bool
 	request           saga.Request
-	check             func(*saga.Run)
+	check, checkStuck func(*saga.Run)
 	want              saga.Status
 	signals, rejected payloads
 	webhook           func(ctx context.Context, step, key string) (any, error)
@@ -121,7 +133,7 @@ type subject struct {
 
 func (c Case[In]) subject(t *testing.T, ref string) subject {
 	t.Helper()
-	plan, err := c.Saga.Plan()
+	described, err := c.Saga.Plan()
 	want := cmp.Or(c.Want, saga.Completed)
 	switch {
 	case err != nil:
@@ -131,9 +143,21 @@ func (c Case[In]) subject(t *testing.T, ref string) subject {
 	case want != saga.Completed && want != saga.Compensated:
 		t.Fatalf("sagatest: Case.Want is %q; use saga.Completed or saga.Compensated", want)
 	}
+	root := script{c.Saga, plan.New(described)}
+	scripts, all := map[version]script{{described.Name, described.Version}: root}, []*saga.Plan{described}
+	for i, code := range c.Children {
+		if code == nil {
+			t.Fatalf("sagatest: Case.Children[%d] is nil; make it with saga.Define", i)
+		}
+		child, err := code.Plan()
+		if err != nil {
+			t.Fatalf("sagatest: Case.Children: %v", err)
+		}
+		scripts[version{child.Name, child.Version}], all = script{code, plan.New(child)}, append(all, child)
+	}
 	return subject{
-		code: c.Saga, plan: plan, request: c.Saga.Request(ref, c.Input), check: c.Check, want: want,
-		signals: signalsOf(t, plan, "Case.Signals", c.Signals), rejected: signalsOf(t, plan, "Case.Rejected", c.Rejected),
+		root: root, scripts: scripts, hasChildren: len(c.Children) > 0, request: c.Saga.Request(ref, c.Input), check: c.Check, checkStuck: c.CheckStuck, want: want,
+		signals: signalsOf(t, all, "Case.Signals", c.Signals), rejected: signalsOf(t, all, "Case.Rejected", c.Rejected),
 		webhook: c.Webhook, rival: c.Rival,
 	}
 }

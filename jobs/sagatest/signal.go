@@ -3,8 +3,11 @@ package sagatest
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -17,14 +20,14 @@ func (tr *trial) signalEarly(sagaID string) {
 }
 
 // await runs each time the engine looks for the signal that a step waits for.
-func (tr *trial) await(at point, task *machine.Task) {
+func (tr *trial) await(m *member, at point, task *machine.Task) {
 	var seen bool
 	tr.with(func() {
 		if _, seen = tr.reached[at]; !seen {
-			tr.reached[at] = false
+			tr.reached[at] = visit{}
 		}
 	})
-	tr.disturb(at, task.Invocation)
+	tr.disturb(m, at, task.Invocation)
 	fault := tr.armed(at)
 	if fault == NoSignal {
 		tr.denySignal(at, fault)
@@ -38,11 +41,19 @@ func (tr *trial) await(at point, task *machine.Task) {
 	if fault == SignalRejected && tr.rejected.of(at.step) != nil {
 		from = tr.rejected
 	}
-	tr.later(func(*saga.Run) bool { return true }, func(ctx context.Context) {
+	tr.later(m, func(run *saga.Run) bool { return reminded(run, task.Node, at) }, func(ctx context.Context) {
 		tr.signal(ctx, sagaID, at, from)
 		if tr.fire(at, Duplicate) {
 			tr.signal(ctx, sagaID, at, from)
 		}
+	})
+}
+
+// reminded reports whether a wait has no reminder still to send. Signals are held until then.
+func reminded(run *saga.Run, wait *plan.Node, at point) bool {
+	return !slices.ContainsFunc(wait.Children, func(reminder *plan.Node) bool {
+		_, open := stepOf(run, point{step: string(reminder.On(address.Step(at.step).Path()))})
+		return open
 	})
 }
 
@@ -60,7 +71,9 @@ func (tr *trial) signal(ctx context.Context, sagaID string, at point, from paylo
 
 func (tr *trial) denySignal(at point, fault Fault) {
 	tr.fire(at, fault)
-	tr.withKey(at, func(k *key) { k.spoiled, tr.mayRollBack = true, true })
+	tr.withKey(at, func(k *key) {
+		k.spoiled, tr.mayRollBack, tr.diverted = true, true, tr.diverted || tr.plans.node(at).Default
+	})
 }
 
 // judgeSignal stands between the engine and an Await's accept function.

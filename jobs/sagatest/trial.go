@@ -8,9 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
-	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -21,21 +20,27 @@ type trial struct {
 	subject
 	scenario
 	rig *rig
+	// known is nil while the survey is being made.
+	known *survey
 
 	mu      sync.Mutex
 	fired   map[injection]bool
-	reached map[point]bool
+	reached map[point]visit
+	members []*member
+	plans   plans
 	keys    map[point]*key
 	chores  []chore
 	busy    int // deliveries under way
 	over    bool
-	lock    string // one of the saga's lock keys, if it has any
 	// mayRollBack and mustRollBack are what the faults so far allow and demand.
 	mayRollBack, mustRollBack bool
-	crashed                   bool
-	problems, diary           []string
+	// diverted means that a fault which is no step's failure may have changed the saga's path.
+	crashed, diverted bool
+	problems, diary   []string
 
-	story *engine.Story
+	// deadEnd means that the saga is rightly stuck, where no operator's action would mend it.
+	deadEnd bool
+	stories []story
 }
 
 // key is the truth about one idempotency key, which the engine may not know.
@@ -53,14 +58,18 @@ type key struct {
 	webhook           func() saga.Answer
 }
 
-// chore is something to do once the saga stands as ready wants.
+// chore is something to do once a saga stands as ready wants.
 type chore struct {
+	of    *member
 	ready func(*saga.Run) bool
 	do    func(context.Context)
 }
 
-func newTrial(r *rig, sub subject, sc scenario) *trial {
-	return &trial{subject: sub, scenario: sc, rig: r, fired: map[injection]bool{}, reached: map[point]bool{}, keys: map[point]*key{}}
+func newTrial(r *rig, sub subject, sc scenario, known *survey) *trial {
+	return &trial{
+		subject: sub, scenario: sc, rig: r, known: known, members: []*member{{script: sub.root}}, plans: plans{"": sub.root.plan},
+		fired: map[injection]bool{}, reached: map[point]visit{}, keys: map[point]*key{},
+	}
 }
 
 // with runs fn under the trial's lock.
@@ -72,7 +81,7 @@ func (tr *trial) with(fn func()) {
 
 // withKey runs fn under the trial's lock, on the key that a call at the point uses.
 func (tr *trial) withKey(at point, fn func(*key)) {
-	shared := point{at.step, saga.OpDo}
+	shared := at.as(saga.OpDo)
 	if plumbing.IsUndo(at.op) {
 		shared.op = saga.OpUndo
 	}
@@ -89,7 +98,15 @@ func (tr *trial) keyAt(at point) (now key) {
 	return now
 }
 
-func (tr *trial) node(at point) *saga.PlanNode { return tr.plan.Step(address.Name(at.step)) }
+func (tr *trial) node(at point) (n *plan.Node) {
+	tr.with(func() { n = tr.plans.node(at) })
+	return n
+}
+
+func (tr *trial) paths() (now plans) {
+	tr.with(func() { now = maps.Clone(tr.plans) })
+	return now
+}
 
 func (tr *trial) note(format string, args ...any) {
 	tr.with(func() { tr.diary = append(tr.diary, fmt.Sprintf(format, args...)) })
@@ -100,8 +117,8 @@ func (tr *trial) fail(format string, args ...any) {
 	tr.with(func() { tr.problems = append(tr.problems, fmt.Sprintf(format, args...)) })
 }
 
-func (tr *trial) later(ready func(*saga.Run) bool, do func(context.Context)) {
-	tr.with(func() { tr.chores = append(tr.chores, chore{ready, do}) })
+func (tr *trial) later(m *member, ready func(*saga.Run) bool, do func(context.Context)) {
+	tr.with(func() { tr.chores = append(tr.chores, chore{m, ready, do}) })
 }
 
 // play returns the saga at its ending or, after a problem, as it last stood.
@@ -112,48 +129,52 @@ func (tr *trial) play(parent context.Context, patience time.Duration) *saga.Run 
 		tr.fail("enqueuing the saga: %v", err)
 		return nil
 	}
+	root := tr.everyone()[0]
+	root.run = run
 	ctx, cancel := context.WithTimeout(parent, patience)
 	defer cancel()
 	for done := false; !done && err == nil; {
 		time.Sleep(pollInterval)
-		done, err = tr.tend(ctx, run)
+		done, err = tr.tend(ctx, root)
 	}
+	run = root.run
 	if err != nil && ctx.Err() != nil {
 		tr.fail("after %v the saga is %s and not at rest; look for a handler that hangs or, if one returns saga.Pending, answer it with Case.Webhook", patience, run.Status)
 	} else if err != nil {
 		tr.fail("%v", err)
 	}
 	tr.with(func() { tr.over = true })
-	tr.clearUp(parent, run)
+	tr.clearUp(parent)
 	return run
 }
 
-// tend brings run up to date, and does what the world outside would do next.
-func (tr *trial) tend(ctx context.Context, run *saga.Run) (done bool, err error) {
+// tend brings the sagas up to date, and does what the world outside would do next.
+func (tr *trial) tend(ctx context.Context, root *member) (done bool, err error) {
 	if err := tr.rig.revive(ctx); err != nil {
 		return false, err
 	}
-	latest, err := tr.rig.outside.Get(ctx, run.ID)
-	if err != nil {
+	// A chore that comes during the read must not be judged by it.
+	var waiting int
+	tr.with(func() { waiting = len(tr.chores) })
+	if err := tr.refresh(ctx, root.run.ID); err != nil {
 		return false, err
 	}
-	*run = *latest
 
-	atRest := run.Status.Finished() || run.Status == saga.Stuck
 	var due []chore
 	var frozen []*delivery
 	var idle bool
 	tr.with(func() {
-		done, idle = len(tr.problems) > 0, tr.busy == 0
-		tr.chores = slices.DeleteFunc(tr.chores, func(c chore) bool {
-			ready := run.Status.Finished() || c.ready(run)
+		done, idle = len(tr.problems) > 0, tr.busy == 0 && len(tr.chores) == waiting
+		newer := slices.Clone(tr.chores[waiting:])
+		tr.chores = append(slices.DeleteFunc(tr.chores[:waiting], func(c chore) bool {
+			ready := c.of.run != nil && (c.of.run.Status.Finished() || c.ready(c.of.run))
 			if ready {
 				due = append(due, c)
 			}
 			return ready
-		})
+		}), newer...)
 		for _, k := range tr.keys {
-			if k.frozen != nil && atRest && idle {
+			if k.frozen != nil && idle && atRest(k.frozen.of.run) {
 				frozen, k.frozen = append(frozen, k.frozen), nil
 			}
 		}
@@ -167,31 +188,51 @@ func (tr *trial) tend(ctx context.Context, run *saga.Run) (done bool, err error)
 	switch {
 	case done || !idle || len(due)+len(frozen) > 0:
 		return done, nil
-	case run.Status == saga.Stuck:
-		return false, tr.operate(ctx, run)
+	case root.run.Status.Finished():
+		return true, nil
 	}
-	return run.Status.Finished(), nil
+	return tr.operate(ctx)
 }
 
-// clearUp keeps the saga's story, and sees that one which failed to end holds
-// no lock against the next.
-func (tr *trial) clearUp(ctx context.Context, run *saga.Run) {
-	var err error
-	if tr.story, err = tr.rig.outside.Story(ctx, run.ID); err != nil {
-		tr.fail("reading the saga's story: %v", err)
-	}
-	if run.Status.Finished() {
-		return
-	}
-	tr.rig.crash() // which cancels its calls
-	var lock string
-	tr.with(func() { lock = tr.lock })
-	_ = tr.rig.outside.BreakLock(ctx, run.ID, lock, "its subtest is over") // it may hold none
+func atRest(run *saga.Run) bool {
+	return run != nil && (run.Status.Finished() || run.Status == saga.Stuck)
 }
 
-func (tr *trial) survey() (s survey) {
-	tr.with(func() { s = survey{plan: tr.plan, reached: maps.Clone(tr.reached), locked: tr.lock != ""} })
-	return s
+// clearUp keeps the sagas' stories, and sees that one which failed to end holds
+// no lock against the next trial.
+func (tr *trial) clearUp(ctx context.Context) {
+	for _, m := range tr.started() {
+		told, err := tr.rig.outside.Story(ctx, m.run.ID)
+		if err != nil {
+			tr.fail("reading the saga's story: %v", err)
+		} else {
+			tr.stories = append(tr.stories, story{m.in, told})
+		}
+		if m.run.Status.Finished() {
+			continue
+		}
+		if !tr.deadEnd {
+			tr.rig.crash() // which cancels its calls
+		}
+		var lock string
+		tr.with(func() { lock = m.lock })
+		_ = tr.rig.outside.BreakLock(ctx, m.run.ID, lock, "its subtest is over") // it may hold none
+	}
+}
+
+func (tr *trial) sighting() sighting {
+	seen := sighting{plans: tr.paths(), failed: tr.failures(), locked: map[lineage]bool{}, rolledBack: map[lineage]bool{}}
+	seen.byItself = slices.DeleteFunc(slices.Clone(seen.failed), tr.explained)
+	members := tr.started()
+	tr.with(func() {
+		seen.reached = maps.Clone(tr.reached)
+		for _, m := range members {
+			if seen.rolledBack[m.in] = m.run.Status == saga.Compensated; m.lock != "" {
+				seen.locked[m.in] = true
+			}
+		}
+	})
+	return seen
 }
 
 // stepOf returns the step at the point, and whether the saga is still waiting
