@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -20,18 +21,22 @@ import (
 
 // Handler names one function of a saga, and what [Call] gives it.
 type Handler struct {
-	// Step is the step's name, with the item's index inside a fan-out
-	// ("ticket.0"), or [saga.FinallyStep].
+	// Step is the step's name, with an index for each fan-out and round around it
+	// ("ticket.0"), or [saga.FinallyStep]. A Repeat also takes the round that has ended.
 	Step string
 	// Op picks the step's function: [saga.OpUndo], [saga.OpProbe] and so on. It
-	// defaults to the action, an Await's accept or a fan-out's list.
+	// defaults to the action, an Await's accept, a fan-out's list or the condition of an If or Repeat.
 	Op saga.Op
 	// Input is the saga's input or, inside a fan-out, the item. It defaults to the
 	// zero value.
 	Input any
+	// SagaInput is what [saga.InputOf] gives inside a fan-out.
+	SagaInput any
 	// Outputs holds results by step ID. An undo is given its own step's, and an
 	// Await its own as the signal.
 	Outputs map[string]any
+	// Dropped lists the parts that have been given up.
+	Dropped []saga.DroppedPart
 
 	// SagaID is what keys are made from. It defaults to one per test, so that two
 	// calls of a step in the same test share their key.
@@ -60,9 +65,12 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 		t.Fatalf("sagatest: %v", err)
 	}
 	indexed := plan.New(described)
-	node := indexed.Node(h.Step)
+	node, index := nodeOf(indexed, h.Step), address.Step(h.Step).Path().Index()
 	if node == nil {
-		t.Fatalf("sagatest: saga %q has no step %q; check the name, and inside a fan-out add the item's index, as in name.0", described.Name, h.Step)
+		t.Fatalf("sagatest: saga %q has no step %q; check the name, and add an index for each fan-out and round, as in name.0", described.Name, h.Step)
+	}
+	if node.Form == plan.Part {
+		t.Fatalf("sagatest: %q is a Try, which has no function; name one of its steps", node.Name)
 	}
 	ops := opsOf(node.PlanNode)
 	op := cmp.Or(h.Op, ops[0])
@@ -78,25 +86,38 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 	if (op == saga.OpUndo || op == plumbing.OpAccept) && outputs[h.Step] == nil {
 		t.Fatalf("sagatest: the %s function of %q needs that step's own value; put it in Handler.Outputs", op, h.Step)
 	}
-	index := address.Step(h.Step).Path().Index()
-	input, err := payload.Encode(h.Input)
-	if err == nil && h.Input != nil && len(index) == 0 {
-		err = described.Input.Check(input)
+	field, whole := "Input", h.Input
+	if node.FanOut != nil {
+		field, whole = "SagaInput", h.SagaInput
+	}
+	sagaInput, err := payload.Encode(whole)
+	if err == nil && whole != nil {
+		err = described.Input.Check(sagaInput)
 	}
 	if err != nil {
-		t.Fatalf("sagatest: Handler.Input does not fit saga %q: %v", described.Name, err)
+		t.Fatalf("sagatest: Handler.%s does not fit saga %q: %v", field, described.Name, err)
 	}
+	input, err := payload.Encode(h.Input)
+	if err != nil {
+		t.Fatalf("sagatest: Handler.Input cannot be written as JSON: %v", err)
+	}
+	for _, part := range h.Dropped {
+		if n := indexed.Node(part.ID); n == nil || n.Form != plan.Part {
+			t.Fatalf("sagatest: Handler.Dropped names %q; give the name of a Try, with an index for each fan-out and round around it", part.ID)
+		}
+	}
+	results := resultsOf(indexed, outputs, h.Dropped)
 
 	ctx, cancel := context.WithTimeout(t.Context(), node.Timeout)
 	defer cancel()
 	call := saga.Invocation{
 		Op: op, SagaID: cmp.Or(h.SagaID, idFor(t.Name())), Ref: cmp.Or(h.Ref, "sagatest"), Step: node.Name, Index: index,
 		Attempt: cmp.Or(h.Attempt, 1), InDoubt: h.InDoubt, FirstSent: time.Now(), Locks: h.Locks,
-		Input: input, Payload: outputs[h.Step], Status: cmp.Or(h.Status, saga.Completed), Cause: h.Cause,
+		Input: input, Payload: outputs[h.Step], Status: cmp.Or(h.Status, saga.Completed), Cause: h.Cause, Dropped: h.Dropped,
 	}
 	*plumbing.Of(&call) = plumbing.Loan{
-		Results:   func(read func(*plumbing.Results)) { read(resultsOf(indexed, outputs)) },
-		SagaInput: input,
+		Results:   func(read func(*plumbing.Results)) { read(results) },
+		SagaInput: sagaInput,
 		Logger:    slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
 	answer := <-def.Invoke(ctx, call)
@@ -106,10 +127,25 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 	return answer
 }
 
-// resultsOf takes each fan-out and round to reach as far as its last given result.
-func resultsOf(p *plan.Plan, outputs map[string]json.RawMessage) *plumbing.Results {
-	results := &plumbing.Results{Values: outputs, Counts: map[string]int{}}
-	for id := range outputs {
+// nodeOf is [plan.Plan.Node] for a function. A Repeat's condition is asked inside a round.
+func nodeOf(p *plan.Plan, id string) *plan.Node {
+	if n := p.Named(address.Name(id)); n != nil && n.Form == plan.Loop {
+		if index := address.Step(id).Path().Index(); len(index) != len(n.Levels)+1 {
+			return nil
+		}
+		return n
+	}
+	return p.Node(id)
+}
+
+// resultsOf takes each fan-out and round to reach as far as its last given result or part.
+func resultsOf(p *plan.Plan, outputs map[string]json.RawMessage, dropped []saga.DroppedPart) *plumbing.Results {
+	results := &plumbing.Results{Values: outputs, Counts: map[string]int{}, Dropped: map[string]plumbing.Cause{}}
+	ids := slices.Collect(maps.Keys(outputs))
+	for _, part := range dropped {
+		results.Dropped[part.ID], ids = plumbing.Cause(part.Cause), append(ids, part.ID)
+	}
+	for _, id := range ids {
 		path := address.Step(id).Path()
 		for i, index := range path.Index() {
 			level := string(p.Node(id).Levels[i].On(path))
@@ -140,6 +176,8 @@ func opsOf(node *saga.PlanNode) []saga.Op {
 		ops[0] = plumbing.OpAccept
 	case saga.KindForEach:
 		ops[0] = plumbing.OpItems
+	case saga.KindIf, saga.KindRepeat:
+		ops[0] = saga.OpWhen
 	case saga.KindCompensatable:
 		ops = append(ops, saga.OpUndo)
 	default:

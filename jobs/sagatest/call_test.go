@@ -52,6 +52,21 @@ func TestCallReachesEveryFunctionUnderOneKey(t *testing.T) {
 	require.Equal(t, map[string]int{"id:finallyabandoned": 1}, told.entries)
 }
 
+func TestCallReachesConditionsAndDroppedParts(t *testing.T) {
+	t.Parallel()
+	page := booking[int](newLedger(), "page")
+	extra := saga.Try("extra", booking[int](newLedger(), "a"))
+	def := saga.Define("s", 1,
+		saga.Repeat("pages", 9, func(c saga.Call[int]) bool { return page.Output(c) > 0 }, page),
+		saga.ForEach("each", three, extra, saga.If("lost", func(c saga.Call[int]) bool { return extra.Dropped(c) != nil && saga.InputOf[int](c) == 7 }, booking[int](newLedger(), "b"))))
+	holds := func(h sagatest.Handler) bool { return sagatest.Call(t, def, h).Outcome == saga.OutcomeDone }
+	pages, dropped := map[string]any{"page.0": 1, "page.1": 0}, []saga.DroppedPart{{ID: "extra.1"}}
+	require.True(t, holds(sagatest.Handler{Step: "pages.0", Outputs: pages}))
+	require.False(t, holds(sagatest.Handler{Step: "pages.1", Outputs: pages}))
+	require.True(t, holds(sagatest.Handler{Step: "lost.1", Input: 1, SagaInput: 7, Dropped: dropped}))
+	require.False(t, holds(sagatest.Handler{Step: "lost.0", Input: 0, SagaInput: 7, Dropped: dropped}))
+}
+
 // fatal turns a test's Fatalf into a panic with its message.
 type fatal struct{ testing.TB }
 
