@@ -18,7 +18,7 @@ import (
 // step, the child is cancelled and its ending awaited.
 func Child[In, Sub, Out any](def *Definition[Sub], input func(Call[In]) Sub, result func(*Run) Out) func(context.Context, Call[In]) (Out, error) {
 	return func(_ context.Context, c Call[In]) (out Out, err error) {
-		ended, err := childOf(c.scope, def, func() Sub { return input(c) })
+		ended, err := childOf(c.scope, def, input, c)
 		if err == nil && result != nil {
 			out = result(ended)
 		}
@@ -30,7 +30,7 @@ func Child[In, Sub, Out any](def *Definition[Sub], input func(Call[In]) Sub, res
 // completes. Any other ending makes the parent stuck.
 func UndoChild[In, Sub, Out any](def *Definition[Sub], input func(Undo[In, Out]) Sub) func(context.Context, Undo[In, Out]) error {
 	return func(_ context.Context, u Undo[In, Out]) error {
-		_, err := childOf(u.scope, def, func() Sub { return input(u) })
+		_, err := childOf(u.scope, def, input, u)
 		return err
 	}
 }
@@ -44,13 +44,15 @@ type launch struct {
 var errChildStarts = errors.New("the step is a child saga, which has yet to run")
 
 // childOf returns the call's completed child or, the first time, asks for it.
-func childOf[Sub any](s *scope, def *Definition[Sub], input func() Sub) (*Run, error) {
+func childOf[From, Sub any](s *scope, def *Definition[Sub], input func(From) Sub, call From) (*Run, error) {
 	if s == nil {
 		panic("saga: this Call was built by hand and cannot start a child; run the saga with package sagatest")
 	}
 	switch {
 	case def == nil || def.compiled == nil:
 		s.abort("the child's definition is nil or empty; make it with saga.Define")
+	case input == nil:
+		s.abort("the child %q has a nil input function; pass a function", def.name)
 	case s.Op != OpDo && s.Op != OpUndo:
 		s.abort("a child can only be a step's action or undo, and this is its %s function", s.Op)
 	case s.usedChild.Swap(true):
@@ -60,7 +62,7 @@ func childOf[Sub any](s *scope, def *Definition[Sub], input func() Sub) (*Run, e
 	case s.Child != nil:
 		return s.Child, nil
 	}
-	encoded, err := payload.Encode(input())
+	encoded, err := payload.Encode(input(call))
 	if err != nil {
 		s.abort("the input of the child %q cannot be written as JSON: %v", def.name, err)
 	}
