@@ -10,9 +10,9 @@ import (
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
-	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/internal/plumbing"
+	"github.com/oxbow/oxbow/jobs/internal/engine"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -112,13 +112,12 @@ func (d *delivery) askWebhook() saga.Answer {
 	ask := sync.OnceValue(func() saga.Answer {
 		ctx, cancel := d.ownContext()
 		defer cancel()
-		output, outcome := d.webhook(ctx, d.call.Step, plan.Key(d.call))
-		answer := saga.AnswerOf(outcome)
-		if outcome == nil && d.at.op == saga.OpDo {
-			var err error
-			if answer.Output, err = payload.Encode(output); err != nil {
-				d.fail("Case.Webhook's output for %s cannot be written as JSON: %v", d.at, err)
-			}
+		answer, err := engine.AnswerOf(d.webhook(ctx, d.call.Step, plan.Key(d.call)))
+		if err != nil {
+			d.fail("Case.Webhook, for %s: %v", d.at, err)
+		}
+		if d.at.op != saga.OpDo {
+			answer.Output = nil
 		}
 		d.note("%s, by webhook: %s", d.at, describe(answer))
 		return answer

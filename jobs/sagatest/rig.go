@@ -85,7 +85,8 @@ func (r *rig) serve(ctx context.Context, sub subject, maxAttempts int) (err erro
 			// Limits are the client's business, so none is met here that it might have raised.
 			Limits: jobtype.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Steps: 1 << 20, Items: 1 << 20, Depth: 100},
 		},
-		Timing:  plumbing.Timing{Poll: 20 * time.Millisecond},
+		// River may complete the nudge that a crash cut short, and only the sweep replaces that.
+		Timing:  plumbing.Timing{Poll: 20 * time.Millisecond, Sweep: 2 * time.Second},
 		Observe: r.observe,
 		BeforeCall: func(task *machine.Task) {
 			tr := r.trial.Load()
