@@ -48,7 +48,7 @@ func three(saga.Call[int]) []int                         { return []int{0, 1, 2}
 
 func TestRoundsAndElseGetTheirFaults(t *testing.T) {
 	t.Parallel()
-	seen := outcomes(t, sagatest.Config{}, func(l *ledger) sagatest.Case[int] {
+	seen := outcomes(t, sagatest.Config{Mixes: 8}, func(l *ledger) sagatest.Case[int] {
 		pay := saga.Try("pay", booking[int](l, "hold"), pivot(l, "card")).Again(24*time.Hour, 24*time.Hour).Else(pivot(l, "bank"))
 		return sagatest.Case[int]{Saga: saga.Define("s", 1, pay).Finally(func(context.Context, saga.Ended[int]) error { return nil })}
 	})
@@ -72,7 +72,7 @@ func TestRoundsAndElseGetTheirFaults(t *testing.T) {
 
 func TestPartsAfterThePivotGetTheirFaults(t *testing.T) {
 	t.Parallel()
-	seen := outcomes(t, sagatest.Config{}, func(l *ledger) sagatest.Case[int] {
+	seen := outcomes(t, sagatest.Config{Mixes: 8}, func(l *ledger) sagatest.Case[int] {
 		book := booking[int](l, "book").UndoByKey(func(_ context.Context, _ saga.Call[int], key string) error { return l.remove(key) })
 		return sagatest.Case[int]{Saga: saga.Define("s", 1, pivot(l, "pay"),
 			saga.Try("deliver", book, pivot(l, "send")).Else(pivot(l, "refund")),
@@ -90,7 +90,7 @@ func TestPartsAfterThePivotGetTheirFaults(t *testing.T) {
 
 func TestBranchesRepeatsAndWaitsGetTheirFaults(t *testing.T) {
 	t.Parallel()
-	seen := outcomes(t, sagatest.Config{}, func(l *ledger) sagatest.Case[int] {
+	seen := outcomes(t, sagatest.Config{Mixes: 8}, func(l *ledger) sagatest.Case[int] {
 		ask := saga.Await[int, bool]("ask", time.Hour, nil).Default(false).Remind(time.Minute, saga.NoUndo("nudge", adding[int](l)))
 		later := func(saga.Call[int]) time.Time { return time.Now().Add(time.Hour) }
 		return sagatest.Case[int]{
@@ -119,7 +119,7 @@ func TestBranchesRepeatsAndWaitsGetTheirFaults(t *testing.T) {
 
 func TestChildrenAndTheirStepsGetTheirFaults(t *testing.T) {
 	t.Parallel()
-	seen := outcomes(t, sagatest.Config{}, func(l *ledger) sagatest.Case[int] {
+	seen := outcomes(t, sagatest.Config{Mixes: 8}, func(l *ledger) sagatest.Case[int] {
 		buy := saga.Define("buy", 1, booking[int](l, "hold"), saga.Await[int, bool]("confirm", time.Hour, nil), pivot(l, "take"))
 		giveBack := saga.Define("return", 1, pivot(l, "return"))
 		payout := saga.Define("payout", 1, pivot(l, "wire"))
@@ -171,6 +171,16 @@ func TestTheFirstAndLastChildOfAFanOutGetFaults(t *testing.T) {
 		"a.0>b>bank/refused": "completed card card",
 		"a.2>b>bank/refused": "completed card card",
 	}, seen)
+}
+
+func TestAPartMayUndoAStepThroughAChild(t *testing.T) {
+	t.Parallel()
+	seen := outcomes(t, only(sagatest.Refused, sagatest.ReplyLost), func(l *ledger) sagatest.Case[int] {
+		giveBack := saga.Define("return", 1, pivot(l, "return"))
+		take := saga.Compensatable("take", adding[int](l), saga.UndoChild(giveBack, func(saga.Undo[int, int]) int { return 0 }))
+		return sagatest.Case[int]{Saga: saga.Define("s", 1, saga.Try("extra", take, saga.NoUndo("check", adding[int](l)))), Children: []saga.Runnable{giveBack}}
+	})
+	require.Subset(t, seen, map[string]string{"check/refused": "completed return take", "take:undo>return/reply_lost": "completed return take"})
 }
 
 func TestCatchesAFallbackTakenAfterTheFirstProviderCharged(t *testing.T) {

@@ -19,7 +19,8 @@ func (tr *trial) audit() (problems []string) {
 			if n.Form != plan.Call || n.Role == plan.Kept || n.ReadOnly || !m.run.Status.Finished() {
 				continue
 			}
-			stands := tr.keyAt(at).answer.Outcome == saga.OutcomeDone && tr.keyAt(at.as(saga.OpUndo)).answer.Outcome != saga.OutcomeDone
+			undone := tr.keyAt(at.as(saga.OpUndo)).answer.Outcome == saga.OutcomeDone || step.UndoChild != "" && tr.childOf(step).Status == saga.Completed
+			stands := tr.keyAt(at).answer.Outcome == saga.OutcomeDone && !undone
 			if part := givenUp(m.run, n, address.Step(step.ID).Path()); stands && part != "" {
 				problems = append(problems, fmt.Sprintf(
 					"%s took effect and was never undone, yet the part %s was given up; a handler must answer a repeated key with its first result, and not with saga.Fail", at, part))
@@ -60,7 +61,7 @@ func (tr *trial) failures() (failed []point) {
 // blamed reports whether a step that was left in doubt turned its saga or a part back,
 // and was not merely cut short by that.
 func (tr *trial) blamed(m *member, step string) bool {
-	causes := []saga.Cause{}
+	var causes []saga.Cause
 	if m.run.Cause != nil {
 		causes = append(causes, *m.run.Cause)
 	}
