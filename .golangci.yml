@@ -41,7 +41,7 @@ linters:
         linters: [bodyclose]
       # A plumbing.Hidden is reached through its promoted methods, which the linter does not follow.
       - path: (saga|jobs/jobconfig)/
-        text: (field|type) (typed|loan|marks|sealed|timing) is unused
+        text: (field|type) (typed|loan|marks|sealed|timing|unencodable) is unused
         linters: [unused]
 
   settings:

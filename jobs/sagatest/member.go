@@ -66,7 +66,7 @@ func (tr *trial) everyone() (members []*member) {
 // refresh reads the members that may have changed. Parents go first, so that the
 // children of one that has ended are read as they stay.
 func (tr *trial) refresh(ctx context.Context, rootID string) error {
-	for i := 0; i < len(tr.everyone()); i++ {
+	for i := 0; i < len(tr.everyone()); i++ { //nolint:intrange // a child may join during the reads
 		m, id := tr.everyone()[i], rootID
 		if m.run != nil && m.run.Status.Finished() {
 			continue

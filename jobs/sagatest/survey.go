@@ -64,7 +64,7 @@ func explore(first sighting, children bool, skip func(string, Fault) bool, run f
 	}
 	queue := s.learn(scout{}, first, skip)
 	undos := map[point]bool{}
-	for sent := 0; sent < mostScouts; sent++ {
+	for range mostScouts {
 		if len(queue) == 0 && children {
 			for _, at := range ends(slices.Collect(maps.Keys(s.reached))) {
 				if to, ok := s.toUndo(at); ok && at.op == saga.OpDo && !undos[at] {
