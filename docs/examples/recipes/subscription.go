@@ -2,7 +2,10 @@ package recipes
 
 import (
 	"context"
+	"errors"
+	"time"
 
+	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -30,4 +33,28 @@ func Renewal(b Billing) *saga.Definition[Subscription] {
 			}
 			return b.Suspend(ctx, e.Key, e.Input.Customer)
 		})
+}
+
+// Subscribe starts a renewal at first, which must be in the future, and each month after.
+func Subscribe(ctx context.Context, client *jobs.Client, renewal *saga.Definition[Subscription], s Subscription, first time.Time) error {
+	return client.Schedule(ctx, jobs.Schedule{ID: "renewal/" + s.Customer, Cron: "@monthly", Anchor: first, Request: renewal.Request("", s)})
+}
+
+// Unsubscribe ends the renewals, and cancels the latest if it is still collecting.
+func Unsubscribe(ctx context.Context, client *jobs.Client, customer string) error {
+	id, reason := "renewal/"+customer, "the customer left"
+	// The pause keeps another renewal from starting after the latest has been read.
+	if err := client.PauseSchedule(ctx, id, reason); err != nil {
+		return err
+	}
+	schedule, err := client.GetSchedule(ctx, id)
+	if err != nil {
+		return err
+	}
+	if schedule.LastSagaID != "" {
+		if _, err := client.Cancel(ctx, schedule.LastSagaID, reason); err != nil && !errors.Is(err, jobs.ErrNotFound) {
+			return err
+		}
+	}
+	return client.Unschedule(ctx, id, reason)
 }
