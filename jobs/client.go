@@ -39,7 +39,7 @@ func NewClient(pool *pgxpool.Pool, cfg Config) (*Client, error) {
 // Start begins running steps, with recovery, repair and pruning. It refuses a
 // saga that has changed unsafely under the same version.
 //
-// A started client opens seven connections of its own, configured like the pool's,
+// A started client opens up to seven connections of its own, configured like the pool's,
 // so that a busy application cannot starve it. ctx bounds only the start, and
 // lends its values to handlers; use [Client.Stop] to stop.
 func (c *Client) Start(ctx context.Context) error { return c.engine.Start(ctx) }

@@ -47,7 +47,7 @@ func TestAFetchWhoseReplyIsLostSpendsNothing(t *testing.T) {
 	def := saga.Define("s", 1, saga.Pivot("p", g.do).Retry(once))
 	client := ct.New(t, pool, ct.Sagas(def))
 	id := ct.Enqueue(t, client, def.Request("r", order{}))
-	wire.CutReply.Store(new(`{"saga": "` + id))
+	wire.CutReply.Store(new(id))
 	g.answer <- nil
 	require.NoError(t, client.Start(t.Context()))
 	ct.Wait(t, client, id, saga.Completed)

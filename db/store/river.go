@@ -108,9 +108,13 @@ var nudgeAll = `
 
 const newJobID = `nextval('{{schema}}.river_job_id_seq')`
 
-// Nudge inserts a job that makes a waiting step look again.
-func (s *Store) Nudge(ctx context.Context, sagaID, step string) error {
-	return s.run(ctx, s.Brief(), `WITH nudges AS (SELECT `+newJobID+` AS job, $1::uuid AS saga_id, $2::text AS step),`+nudgeAll, ID(sagaID), step)
+// ReplaceNudge puts a new job in the place of a nudge that nobody is working on. Of
+// several workers that find it, only one does.
+func (s *Store) ReplaceNudge(ctx context.Context, job int64) error {
+	return s.run(ctx, s.Brief(), `
+		WITH nudges AS (
+			DELETE FROM {{schema}}.river_job WHERE id = $1 RETURNING `+newJobID+` AS job, (args->>'saga')::uuid AS saga_id, args->>'step' AS step
+		),`+nudgeAll, job)
 }
 
 // FinishNudge deletes a nudge's job, and marks the signal or the ending that it brought as seen.

@@ -14,9 +14,9 @@ type Stray struct {
 	ID   int64
 	Kind string
 	// Saga is empty for a job that is not about one.
-	Saga, Step string
-	Claimed    machine.Instant
-	Reason     StrayReason
+	Saga    string
+	Claimed machine.Instant
+	Reason  StrayReason
 	// Revived means that the row has been claimed more than once.
 	Revived bool
 }
@@ -41,14 +41,14 @@ func (s *Store) Strays(ctx context.Context, owner string, age time.Duration) ([]
 		WITH jobs AS NOT MATERIALIZED (
 			SELECT id, kind, state, args, attempt, attempted_at, `+jobOwner+` AS owner FROM {{schema}}.river_job
 		)
-		SELECT id, kind, coalesce(args->>'saga', ''), coalesce(args->>'step', ''), attempted_at, reason, attempt > 1 FROM (
+		SELECT id, kind, coalesce(args->>'saga', ''), attempted_at, reason, attempt > 1 FROM (
 			SELECT *, CASE WHEN owner = $1 THEN 'mine' ELSE 'orphaned' END AS reason FROM jobs
 			WHERE state = 'running' AND CASE WHEN owner = $1 THEN attempted_at < now() - $2::interval
 				ELSE owner NOT IN (SELECT id FROM {{schema}}.workers) END
 			UNION ALL
 			(SELECT *, 'finalized' FROM jobs WHERE state IN ('completed', 'cancelled', 'discarded', 'retryable') LIMIT 5000)
 		) strays`),
-		[]any{owner, age}, []any{&stray.ID, &stray.Kind, &stray.Saga, &stray.Step, &claimed, &stray.Reason, &stray.Revived}, func() error {
+		[]any{owner, age}, []any{&stray.ID, &stray.Kind, &stray.Saga, &claimed, &stray.Reason, &stray.Revived}, func() error {
 			stray.Claimed = machine.At(claimed.Time)
 			strays = append(strays, stray)
 			return nil

@@ -77,7 +77,7 @@ type Host struct {
 	ID string
 	// Store uses the engine's private pool, which is small: hold no connection for long.
 	Store *store.Store
-	// River is set by the time Run is called.
+	// River is set by the time Run is called, if some extension has given it a queue.
 	River  *river.Client[pgx.Tx]
 	Logger *slog.Logger
 }

@@ -31,10 +31,6 @@ func (w *worker) riverConfig() *river.Config {
 			extension.Setup(&w.Host, cfg)
 		}
 	}
-	if len(cfg.Queues) == 0 {
-		// River will not start without a queue.
-		cfg.Queues["idle"] = river.QueueConfig{MaxWorkers: 1}
-	}
 	return cfg
 }
 

@@ -111,8 +111,8 @@ func (w *worker) rescue(ctx context.Context, ownAge time.Duration) error {
 
 func (w *worker) replace(ctx context.Context, stray store.Stray) error {
 	switch {
-	case stray.Kind == store.NudgeArgs{}.Kind() && stray.Reason != store.Finalized:
-		return w.Store.Nudge(ctx, stray.Saga, stray.Step)
+	case stray.Kind == store.NudgeArgs{}.Kind():
+		return w.Store.ReplaceNudge(ctx, stray.ID)
 	case stray.Kind != store.StepArgs{}.Kind():
 		return nil
 	case stray.Reason == store.Mine && !stray.Revived || stray.Claimed == 0:

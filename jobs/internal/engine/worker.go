@@ -84,8 +84,10 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 		w.lanes[def.queue] = l
 		w.queues = append(w.queues, def.queue)
 	}
-	if w.River, err = river.NewClient(riverpgxv5.New(w.pools[0]), w.riverConfig()); err != nil {
-		return err
+	if cfg := w.riverConfig(); len(cfg.Queues) > 0 {
+		if w.River, err = river.NewClient(riverpgxv5.New(w.pools[0]), cfg); err != nil {
+			return err
+		}
 	}
 	w.lease = newLease(w, e.idle.db.On(w.pools[1]), host)
 	if err := w.lease.open(ctx); err != nil {
@@ -95,8 +97,10 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 	w.stopListen = e.watcher.use()
 	w.beating.Go(func() { w.lease.keep(w.alive) })
 	// River's own stop is driven by Stop, so that it can finish its writes.
-	if err := w.River.Start(w.alive); err != nil {
-		return fmt.Errorf("starting River: %w", err)
+	if w.River != nil {
+		if err := w.River.Start(w.alive); err != nil {
+			return fmt.Errorf("starting River: %w", err)
+		}
 	}
 	w.startUpkeep()
 	return nil
@@ -122,7 +126,9 @@ func (w *worker) stop(ctx context.Context) error {
 	drained := make(chan struct{})
 	go func() {
 		defer close(drained)
-		_ = w.River.Stop(context.WithoutCancel(ctx)) // it fails only when its context ends
+		if w.River != nil {
+			_ = w.River.Stop(context.WithoutCancel(ctx)) // it fails only when its context ends
+		}
 		w.busy.Wait()
 		w.upkeep.Wait()
 	}()
