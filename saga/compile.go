@@ -20,6 +20,7 @@ const (
 	defaultAttempts    = 20
 	defaultInitial     = 500 * time.Millisecond
 	defaultMax         = 5 * time.Minute
+	defaultRideOut     = 12 * time.Hour
 	defaultConcurrency = 16
 
 	// longest keeps every sum of times far from overflow.
@@ -167,6 +168,8 @@ func (s *Step[In, Out]) checkOptions(c *compiler) {
 	for _, p := range []Policy{node.Retry, node.UndoRetry} {
 		need(p.MaxAttempts >= 0, "has a negative MaxAttempts; use 1 or more, or 0 for the default")
 		need(p.Max <= 0 || p.Initial <= p.Max, "has a policy whose Initial is above its Max; lower Initial or raise Max")
+		need(p.RideOut <= 0 || p.MaxAttempts != 1, "has a policy with RideOut and one attempt, which is never repeated; remove one of them")
+		c.duration(node.Name, "RideOut", p.RideOut)
 		c.duration(node.Name, "Initial", p.Initial)
 		c.duration(node.Name, "Max", p.Max)
 	}
@@ -177,7 +180,8 @@ func withDefaults(node PlanNode) PlanNode {
 	node.KeyTTL = cmp.Or(node.KeyTTL, defaultKeyTTL)
 	node.Retry = node.Retry.withDefaults()
 	if node.Kind == KindCompensatable {
-		if node.Retry.MaxAttempts == 1 { // a service that cannot tell a repeated action cannot tell a repeated undo
+		// A service that cannot tell a repeated action cannot tell a repeated undo.
+		if node.Retry.MaxAttempts == 1 && node.UndoRetry.RideOut == 0 {
 			node.UndoRetry.MaxAttempts = cmp.Or(node.UndoRetry.MaxAttempts, 1)
 		}
 		node.UndoRetry = node.UndoRetry.withDefaults()
@@ -186,6 +190,9 @@ func withDefaults(node PlanNode) PlanNode {
 }
 
 func (p Policy) withDefaults() Policy {
+	if p == (Policy{}) {
+		p.RideOut = defaultRideOut
+	}
 	p.MaxAttempts = cmp.Or(p.MaxAttempts, defaultAttempts)
 	p.Max = cmp.Or(p.Max, max(defaultMax, p.Initial))
 	p.Initial = cmp.Or(p.Initial, min(defaultInitial, p.Max))

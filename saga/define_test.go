@@ -47,6 +47,7 @@ func TestEveryMistakeIsReportedAtOnceWithItsRemedy(t *testing.T) {
 		saga.Parallel(commit("nested")), saga.Sequence[int](), saga.Concurrency(0, look("lone")),
 		saga.ForEach[int]("fan", nil, look("item")), saga.Await[int, int]("wait", 0, nil).Service("x"),
 		look("odd").Timeout(-1).KeyTTL(-1).Service("a b").Probe(nil).Retry(saga.Policy{MaxAttempts: -1, Initial: 2, Max: 1}),
+		look("once").Retry(saga.Policy{MaxAttempts: 1, RideOut: time.Hour}),
 		commit("pay").When(always).UndoByKey(byKey), commit("again"), hold("late"),
 	).Deadline(-time.Second).Finally(nil).Locks(0, keys).Plan()
 	require.Error(t, err)
@@ -56,7 +57,8 @@ func TestEveryMistakeIsReportedAtOnceWithItsRemedy(t *testing.T) {
 		`"bare" has no undo`, `"idle" has no handler`, `"leaky" has an output that JSON cannot carry`, `"nested" is a pivot inside a group`,
 		`"sequence" has no steps`, `"lone" is given a Concurrency`, `"lone" has a Concurrency below 1`, `"fan" has no items function`,
 		`"wait" waits no time`, `"wait" is an Await`, `"odd" has a Timeout of -1ns`, `"odd" has a negative KeyTTL`, `"odd" has a bad service name`,
-		`"odd" has a nil Probe`, `"odd" has a negative MaxAttempts`, `"odd" has a policy whose Initial`, `"pay" is a conditional pivot`,
+		`"odd" has a nil Probe`, `"odd" has a negative MaxAttempts`, `"odd" has a policy whose Initial`,
+		`"once" has a policy with RideOut and one attempt`, `"pay" is a conditional pivot`,
 		`"pay" is never undone`, `"again" is a second pivot after "pay"`, `"late" comes after the pivot`,
 	}
 	for _, want := range wanted {
@@ -94,7 +96,7 @@ func TestAPlanHasItsDefaultsAndSurvivesStorage(t *testing.T) {
 	require.Zero(t, plain.Deadline)
 	require.Equal(t, 30*time.Second, plain.Step("a").Timeout)
 	require.Equal(t, 23*time.Hour, plain.Step("a").KeyTTL)
-	require.Equal(t, saga.Policy{MaxAttempts: 20, Initial: 500 * time.Millisecond, Max: 5 * time.Minute}, plain.Step("a").UndoRetry)
+	require.Equal(t, saga.Policy{MaxAttempts: 20, Initial: 500 * time.Millisecond, Max: 5 * time.Minute, RideOut: 12 * time.Hour}, plain.Step("a").UndoRetry)
 	require.Equal(t, time.Hour, plan.Step("a").Retry.Max)
 	require.Equal(t, time.Millisecond, plan.Step("a").UndoRetry.Initial)
 	require.Equal(t, 3, plan.Step("each").Concurrency)

@@ -112,6 +112,7 @@ func (d *Definition[In]) Invoke(ctx context.Context, call Invocation) <-chan Ans
 	answered := make(chan Answer, 1)
 	go func() {
 		answer := Answer{Outcome: OutcomeUnknown, Message: "the handler ended its goroutine without returning"}
+		plumbing.Of(&answer).Panicked = true // until the handler returns
 		defer func() {
 			if p := recover(); p != nil {
 				answer.Message = fmt.Sprintf("panic: %s\n%s", usercode.Text(p), debug.Stack())

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"sync/atomic"
+
+	"github.com/oxbow/oxbow/internal/plumbing"
 )
 
 var errCalledTwice = errors.New("saga: a middleware called next twice, or after it had returned; a handler runs once for each attempt")
@@ -15,12 +17,13 @@ func (s *scope) through(ctx context.Context, run func(context.Context, *scope) A
 	if around == nil {
 		return s.withChild(run(ctx, s))
 	}
-	var spent atomic.Bool
+	var spent, panicked atomic.Bool
 	answers := make(chan Answer, 1)
 	err := around(ctx, func(ctx context.Context) error {
 		if spent.Swap(true) {
 			return errCalledTwice
 		}
+		defer func() { panicked.Store(len(answers) == 0) }()
 		answer := s.withChild(run(context.WithValue(ctx, scopeKey{}, s), s))
 		if answers <- answer; answer.Child != nil {
 			return nil
@@ -35,6 +38,7 @@ func (s *scope) through(ctx context.Context, run func(context.Context, *scope) A
 		return answer
 	default: // it panicked and was recovered, or was left running
 		answer := Answer{Outcome: OutcomeUnknown, Message: "the handler did not return to its middleware"}
+		plumbing.Of(&answer).Panicked = panicked.Load()
 		if err != nil {
 			answer.Message = AnswerOf(err).Message
 		}

@@ -12,7 +12,7 @@ import (
 const Forever time.Duration = math.MaxInt64
 
 // Policy bounds retries. The wait after the nth attempt is drawn evenly between
-// zero and Initial doubled n-1 times, capped at Max.
+// zero and Initial doubled n-1 times, capped at Max. The zero Policy is the default.
 type Policy struct {
 	// MaxAttempts defaults to 20. With 1, only an operator ever repeats a call that
 	// may have had an effect.
@@ -21,6 +21,10 @@ type Policy struct {
 	Initial time.Duration `json:"initial"`
 	// Max defaults to 5 minutes, or Initial if that is more.
 	Max time.Duration `json:"max"`
+	// RideOut is how much longer a call is tried once its attempts have run out, if
+	// giving up could only leave the saga stuck. Refusals and panics are no outage, and
+	// do not get it. It is 12 hours in the default policy, and none in any other.
+	RideOut time.Duration `json:"ride_out,omitempty"`
 }
 
 // Step is one action of a saga with input In and result Out. It is immutable:
@@ -84,7 +88,8 @@ func (s Step[In, Out]) Deadline(d time.Duration) *Step[In, Out] { s.plan.Deadlin
 // Retry sets the action's policy.
 func (s Step[In, Out]) Retry(p Policy) *Step[In, Out] { s.plan.Retry = p; return &s }
 
-// UndoRetry sets the undo's policy. Its MaxAttempts defaults to 1 if the action's is 1.
+// UndoRetry sets the undo's policy. Its MaxAttempts defaults to 1 if the action's is 1,
+// unless it sets RideOut.
 func (s Step[In, Out]) UndoRetry(p Policy) *Step[In, Out] { s.plan.UndoRetry = p; return &s }
 
 // KeyTTL says how long the service remembers a key. Past it, a call in doubt is

@@ -172,6 +172,7 @@ func (m *move) foundNothing(r *Record, e Answered) {
 	r.LastLook = m.budgetGone(r, m.Now)
 	due := m.Now
 	if r.Doubt == Accepted {
+		r.RidingSince = 0
 		// The service may still be working on it. Looks thin out as the wait grows.
 		due = due.Add(max(r.Recheck, min(m.Now.Sub(r.LastSent)/10, m.policy(r).Max)))
 	}
@@ -190,13 +191,16 @@ func (m *move) tryAgain(r *Record, e Answered) {
 	if e.Op == saga.OpProbe && !ownTrouble {
 		r.LastLook = m.budgetGone(r, m.Now)
 	}
-	if counts {
-		r.Spent++
-	}
+	riding := counts && m.spend(r, e)
 	if !e.Interrupted && (counts || wait == 0) {
 		wait = max(wait, m.backoff(r))
 	}
-	if e.Outcome == saga.OutcomePending || e.Wait >= leastAsked {
+	switch {
+	case riding:
+		r.Asked = 0 // or a service that keeps asking for time would never raise the alert
+	case e.Outcome == saga.OutcomePending:
+		r.Asked, r.RidingSince = m.Now.Add(wait), 0
+	case e.Wait >= leastAsked:
 		r.Asked = m.Now.Add(wait)
 	}
 	m.schedule(r, m.Now.Add(wait))

@@ -54,6 +54,9 @@ func (m *move) backoff(r *Record) time.Duration {
 	for n := max(r.Spent, 1); n > 1 && ceiling < policy.Max; n-- {
 		ceiling *= 2
 	}
+	if r.RidingSince != 0 {
+		ceiling = policy.Max
+	}
 	seed := fnv.New64a()
 	_, _ = seed.Write([]byte(m.ID + string(r.ID)))
 	draw := rand.New(rand.NewPCG(seed.Sum64(), uint64(r.Turn))) //nolint:gosec // jitter

@@ -15,13 +15,23 @@ var words, when = transcript.Words, transcript.When
 
 func clock(at machine.Instant) string { return "+" + at.Sub(epoch).Round(time.Millisecond).String() }
 
+func company(share int64) string {
+	switch share {
+	case 0, 1:
+		return "among any suspects"
+	case machine.SuspectRoom:
+		return "alone"
+	}
+	return fmt.Sprintf("among %d suspects", machine.SuspectRoom/share)
+}
+
 func describeTask(t *machine.Task) string {
 	sends := t.Op == saga.OpDo || plumbing.IsUndo(t.Op)
 	return words(
 		string(t.Op), t.Key(), when(sends, fmt.Sprintf("#%d", t.Attempt)), when(t.InDoubt, "in doubt"),
 		when(t.Op == saga.OpUndo, "of "+string(t.Payload)), when(t.Node.FanOut != nil, "item "+string(t.Input)),
 		when(t.Timeout != 30*time.Second, "timeout "+t.Timeout.Round(time.Millisecond).String()),
-		when(t.Status != "", "told "+string(t.Status)), when(t.Solo, "alone"), when(t.Op == plumbing.OpAccept && t.Closing, "closing"),
+		when(t.Status != "", "told "+string(t.Status)), when(t.Suspect, company(t.Share)), when(t.Op == plumbing.OpAccept && t.Closing, "closing"),
 		when(len(t.Locks) > 0, "with locks"), when(t.Closing && t.UseDefault, "by default"), when(t.Look != nil && t.Look.Cancel != "", "cancelling it"),
 	)
 }

@@ -117,6 +117,8 @@ type Budget struct {
 	Began Instant
 	// LastLook is set once a probe has run with the budget gone.
 	LastLook bool
+	// RidingSince is when the attempts ran out, for a call that is riding out an outage.
+	RidingSince Instant
 }
 
 // Compensation is a step's part in a rollback.
@@ -159,9 +161,6 @@ func (r *Record) calls() bool { return r.Stage == Sending || r.Stage == Probing 
 func (r *Record) waits() bool {
 	return r.Stage == Listening || r.Stage == Locking || r.Stage == Parenting
 }
-
-// suspect reports whether the step may be what kills its process.
-func (r *Record) suspect() bool { return r.Crashes >= 2 }
 
 // stageOps names the handler that each stage calls. The names are stored, and
 // some of them stand for no handler.

@@ -57,9 +57,7 @@ func (m *move) lose(r *Record, e Lost) {
 	}
 	m.release(r)
 	if mayHaveRun && e.Crashed {
-		r.LastLook = r.Stage == Probing && m.budgetGone(r, m.Now)
-		r.Crashes++
-		r.Spent++
+		m.crashed(r)
 		r.Error = entry.Message
 	}
 	if mayHaveRun && r.sends() {
@@ -72,7 +70,7 @@ func (m *move) lose(r *Record, e Lost) {
 	m.log(entry)
 	due := max(r.Due, m.Now)
 	if mayHaveRun {
-		due = m.Now
+		due = m.Now.Add(r.headStart())
 	}
 	m.schedule(r, due)
 	m.option(r, Job{Unique: true})

@@ -123,7 +123,7 @@ func (s *sim) checkCall(c *call) {
 	s.check(in != nil, "%s is not in the plan", c.StepID)
 	s.check(string(c.Input) == in.input, "%s is given the input %s", in.id, c.Input)
 	s.check(s.stepRun(in.id).State != saga.StepStuck, "%s is called while stuck", in.id)
-	s.check(!c.Solo || c.Announced, "%s is called unannounced", in.id)
+	s.check(!c.Suspect || c.Announced, "%s is called unannounced", in.id)
 	s.reachIf(len(c.Index) > 1 && c.Node.FanOut != nil && c.Node.FanOut.FanOut != nil, "an item of a nested fan-out")
 	s.checkTurn(in)
 	s.checkWaitCall(c, in)
@@ -148,7 +148,7 @@ func (s *sim) checkCall(c *call) {
 	s.check(c.InDoubt || in.ReadOnly || k.effectAt == 0 && !k.pending, "%s had an effect and is not in doubt", key)
 	s.check(policy.MaxAttempts > 1 || !k.unsure || !c.InDoubt, "%s allows one attempt and is sent again in doubt", key)
 	k.unsure = false
-	s.check(k.least < policy.MaxAttempts, "%s is sent with its attempts spent", key)
+	s.check(k.least < policy.MaxAttempts || policy.RideOut > 0, "%s is sent with its attempts spent", key)
 	s.check(in.do.effectAt == 0 || in.ReadOnly || !c.FirstSent.IsZero() && machine.At(c.FirstSent) <= in.do.effectAt, "%s had an effect before FirstSent", key)
 	if k.op = c.Op; undo {
 		s.checkUndo(c, in)

@@ -150,6 +150,12 @@ func (p *planner) named(kind saga.Kind) saga.PlanNode {
 	p.names++
 	n := step(kind, string(kind[:2])+strconv.Itoa(p.names))
 	n.Retry.MaxAttempts, n.UndoRetry.MaxAttempts = pick(p.dice, 1, 2, 3, 6), pick(p.dice, 1, 2, 4)
+	if n.Retry.MaxAttempts == 6 {
+		n.Retry.RideOut = time.Minute
+	}
+	if n.UndoRetry.MaxAttempts == 4 {
+		n.UndoRetry.RideOut = time.Minute
+	}
 	return n
 }
 

@@ -198,7 +198,7 @@ func (s *sim) work() {
 			return
 		}
 	}
-	if task := s.state.Task(j.ID, j.claimed, s.now); task != nil && task.Solo && !task.Announced {
+	if task := s.state.Task(j.ID, j.claimed, s.now); task != nil && task.Suspect && !task.Announced {
 		s.reach("a step announced after two crashes")
 		s.submit(machine.Announced{Job: j.ID}, nil)
 		s.flush()

@@ -64,6 +64,7 @@ type storedExtra struct {
 	Recalled    bool        `json:"recalled,omitempty"`
 	ActionChild bool        `json:"action_child,omitempty"`
 	Vouched     int64       `json:"vouched,omitempty"`
+	RidingSince Instant     `json:"riding_since,omitempty"`
 }
 
 func (r *Record) stored() StoredRecord {
@@ -79,7 +80,7 @@ func (r *Record) stored() StoredRecord {
 	}
 	extra := storedExtra{
 		Scope: r.Scope, Dropped: r.Dropped, ByPart: r.ByPart, Asked: r.Asked, Waited: r.Waited, FromTurn: r.FromTurn,
-		Child: r.HasChild, Recalled: r.Recalled, ActionChild: r.ActionHadChild, Vouched: r.Vouched,
+		Child: r.HasChild, Recalled: r.Recalled, ActionChild: r.ActionHadChild, Vouched: r.Vouched, RidingSince: r.RidingSince,
 	}
 	if extra != (storedExtra{}) {
 		s.Extra = new(extra)
@@ -98,7 +99,7 @@ func (s *StoredRecord) record() (Record, bool) {
 		Job: s.Job, Due: s.Due, Turn: s.Turn, Heard: s.Heard, Expires: s.Expires,
 		Effort: Effort{
 			Since: s.Since, Attempts: s.Attempts, Error: s.Error, Crashes: s.Crashes, Announced: s.Announced,
-			Budget: Budget{s.Spent, s.Began, s.LastLook}, Knowledge: s.knowledge(),
+			Budget: Budget{s.Spent, s.Began, s.LastLook, extra.RidingSince}, Knowledge: s.knowledge(),
 			Asked: extra.Asked, Waited: extra.Waited, FromTurn: extra.FromTurn, HasChild: extra.Child, Recalled: extra.Recalled, Vouched: extra.Vouched,
 		},
 		Compensation: Compensation{s.Undo, s.Below, s.ActionSent, s.ByKey, extra.ByPart, extra.ActionChild},

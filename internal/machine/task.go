@@ -17,9 +17,10 @@ type Task struct {
 	Turn    int
 	Node    *plan.Node
 	Timeout time.Duration
-	// Solo means that the step crashed twice: it must be announced, and run
-	// apart from others like it.
-	Solo, Announced bool
+	// Suspect means that the step crashed twice, and must be announced.
+	Suspect, Announced bool
+	// Share is how much of its worker's [SuspectRoom] the call must hold.
+	Share int64
 	// Closing means that the wait for a signal is over.
 	Closing bool
 	// Items is how many fan-out items the saga has so far.
@@ -96,7 +97,7 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 			Input: s.inputOf(n, r.ID.Path()), Locks: s.locks(),
 		},
 		StepID: r.ID, Turn: r.Turn, Node: n, Timeout: n.Timeout,
-		Solo: r.suspect(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
+		Suspect: r.suspect(), Share: r.share(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
 	}
 	t.Loan().KeyAge, t.Loan().SagaInput = s.keyAge(r, now), s.Input
 	switch {

@@ -59,6 +59,7 @@ func parseNodes(block []transcript.Command) (nodes []saga.PlanNode) {
 		n.Probe, n.UndoByKey, n.When = c.Has("probe"), c.Has("undo_by_key"), c.Has("when")
 		n.Deadline, n.Delay, n.Within = c.Duration("deadline"), c.Duration("delay"), c.Duration("within")
 		n.Retry.MaxAttempts, n.UndoRetry.MaxAttempts = c.Number("attempts", 20), c.Number("undo_attempts", 20)
+		n.Retry.RideOut = c.Duration("ride_out")
 		n.Concurrency, n.Nodes = c.Number("concurrency", 16), parseNodes(c.Block)
 		nodes = append(nodes, n)
 	}
@@ -175,7 +176,7 @@ func (p *player) claim(step, worker string) *call {
 		return nil
 	}
 	p.say("%s", describeTask(task))
-	if task.Solo {
+	if task.Suspect {
 		p.submit(machine.Announced{Job: j.ID}, true)
 	}
 	p.calls[worker] = &call{Task: task, job: j, started: p.now}

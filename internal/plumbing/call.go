@@ -61,6 +61,8 @@ type Marks struct {
 	Accepted bool
 	// Unconfirmed marks an unknown that is a refusal of this attempt alone.
 	Unconfirmed bool
+	// Panicked marks an unknown that is the handler's own fault.
+	Panicked bool
 	// At is the answer to OpNotBefore.
 	At time.Time
 	// Hearsay marks an output that came by Settle, where a mistake can leave it empty.

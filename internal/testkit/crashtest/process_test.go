@@ -3,7 +3,6 @@
 package crashtest
 
 import (
-	"fmt"
 	"syscall"
 	"testing"
 	"time"
@@ -54,28 +53,6 @@ func TestAWokenWorkerChangesNothingAndAContraryAnswerAlerts(t *testing.T) {
 			require.Equal(t, 3, c.count("SELECT count(*) FROM calls"))
 			require.Zero(t, c.count("SELECT count(*) FROM oxbow.river_job WHERE kind = 'oxbow_step'"))
 		})
-	}
-}
-
-func TestAStepThatKillsItsProcessEndsUpStuckAndTakesNoNeighbourAlong(t *testing.T) {
-	t.Parallel()
-	c := newCluster(t)
-	var neighbours []string
-	for i := range 20 {
-		neighbours = append(neighbours, c.pay(fmt.Sprint(i), "neighbour"))
-	}
-	worker := c.spawn(finishes)
-	c.await("the neighbours are running", 20, "SELECT count(*) FROM calls")
-	poison := c.pay("poison", "poison")
-	for range 4 {
-		<-worker.exited
-		worker = c.spawn(finishes)
-	}
-	run := ct.Wait(t, c.Client, poison, saga.Stuck)
-	require.Equal(t, saga.CodeInDoubt, run.Cause.Code)
-	require.Equal(t, 4, run.Steps[0].Attempts)
-	for _, id := range neighbours {
-		ct.Wait(t, c.Client, id, saga.Completed)
 	}
 }
 

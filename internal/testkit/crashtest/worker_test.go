@@ -17,6 +17,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/stretchr/testify/require"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
@@ -25,8 +26,9 @@ import (
 )
 
 const (
-	urlVariable  = "CRASHTEST_URL"
-	roleVariable = "CRASHTEST_ROLE"
+	urlVariable   = "CRASHTEST_URL"
+	roleVariable  = "CRASHTEST_ROLE"
+	leaseVariable = "CRASHTEST_LEASE"
 )
 
 // What a worker does in a step.
@@ -44,14 +46,16 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// work runs a worker on default settings until the test closes its input.
+// work runs a worker on default settings, but for any lease given, until the test closes its input.
 func work(url, role string) error {
 	ctx := context.Background()
 	pool, err := pgxpool.New(ctx, url)
 	if err != nil {
 		return err
 	}
-	client, err := jobs.NewClient(pool, ct.Sagas(payment(pool, role), timed(pool)))
+	cfg := ct.Sagas(payment(pool, role), timed(pool))
+	plumbing.Of(&cfg).Lease, _ = time.ParseDuration(os.Getenv(leaseVariable)) // none is the default
+	client, err := jobs.NewClient(pool, cfg)
 	if err != nil {
 		return err
 	}
@@ -76,8 +80,8 @@ func payment(pool *pgxpool.Pool, role string) *saga.Definition[string] {
 			switch {
 			case c.Input == "poison":
 				os.Exit(3)
-			case c.Input == "neighbour" && c.Attempt <= 2:
-				// Still running when the poison strikes, twice.
+			case c.Input == "neighbour" && c.Attempt == 1:
+				// Still running when the poison strikes.
 				<-ctx.Done()
 			case role == hangs:
 				<-ctx.Done()
@@ -87,7 +91,7 @@ func payment(pool *pgxpool.Pool, role string) *saga.Definition[string] {
 				return "", saga.Fail(errors.New("declined"))
 			}
 			return "paid", nil
-		}).Timeout(time.Hour).Retry(saga.Policy{MaxAttempts: 4}),
+		}).Timeout(time.Hour).Retry(saga.Policy{MaxAttempts: 3}),
 		saga.Retriable("ship", func(ctx context.Context, c saga.Call[string]) (string, error) { return "sent", note(ctx, pool, c) }),
 	)
 }
@@ -103,6 +107,8 @@ type cluster struct {
 	*jobs.Client
 	t    *testing.T
 	pool *pgxpool.Pool
+	// lease, if set, is that of the workers spawned from now on.
+	lease time.Duration
 }
 
 func newCluster(t *testing.T) *cluster {
@@ -116,7 +122,7 @@ func clusterOn(t *testing.T, url string) *cluster {
 	require.NoError(t, migrations.Up(t.Context(), pool, migrations.Config{}))
 	_, err := pool.Exec(t.Context(), "CREATE TABLE calls (ref text, step text, at timestamptz DEFAULT clock_timestamp())")
 	require.NoError(t, err)
-	return &cluster{ct.New(t, pool, ct.Sagas(payment(pool, finishes), timed(pool))), t, pool}
+	return &cluster{Client: ct.New(t, pool, ct.Sagas(payment(pool, finishes), timed(pool))), t: t, pool: pool}
 }
 
 type process struct {
@@ -127,7 +133,7 @@ type process struct {
 func (c *cluster) spawn(role string) *process {
 	c.t.Helper()
 	cmd := exec.Command(os.Args[0])
-	cmd.Env = append(os.Environ(), urlVariable+"="+c.pool.Config().ConnString(), roleVariable+"="+role)
+	cmd.Env = append(os.Environ(), urlVariable+"="+c.pool.Config().ConnString(), roleVariable+"="+role, leaseVariable+"="+c.lease.String())
 	cmd.Stderr = ct.NewLog(c.t)
 	_, err := cmd.StdinPipe()
 	require.NoError(c.t, err)

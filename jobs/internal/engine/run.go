@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"math/rand/v2"
 	"time"
 
 	"github.com/oxbow/oxbow/internal/machine"
@@ -56,18 +55,18 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 		return finish(declined)
 	}
 
-	if c.task.Solo {
-		select {
-		case w.solo <- struct{}{}:
-			// Held until the answer is committed, so that the next suspect cannot lose it.
-			defer func() { <-w.solo }()
-		case <-time.After(time.Second):
-			declined.Wait = time.Second + rand.N(4*time.Second)
+	waited := c.task.Suspect
+	if share := c.task.Share; share > 0 {
+		asked := uptime()
+		if !w.suspects.enter(w.lease.calls(), share) {
+			declined.Wait = turnedAwayFor()
 			return finish(declined)
 		}
+		// Held until the answer is committed, so that the next suspect cannot lose it.
+		defer w.suspects.leave(share)
+		waited = waited || uptime()-asked > 50*time.Millisecond
 	}
 	pass := func(saga.Answer) bool { return false }
-	waited := c.task.Solo
 	if service := c.task.Node.Service; service != "" && w.cfg.Gate != nil && c.task.Sends() {
 		asked := uptime()
 		ask := c.ask(service)
@@ -82,12 +81,12 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 	if waited {
 		// Time has passed, so the saga must be asked again.
 		again, admitted := &request{fresh: true}, uptime()
-		if c.task.Solo {
+		if c.task.Suspect {
 			again.event = machine.Announced{Job: c.job}
 		}
 		alive := w.refresh(h, c, again)
 		// A service's limits were not consulted about a call this late.
-		stale := c.task != nil && !c.task.Solo && uptime()-admitted > time.Second
+		stale := c.task != nil && !c.task.Suspect && uptime()-admitted > time.Second
 		if !alive || c.task == nil || c.lacks != "" || stale || w.stopping.Load() {
 			pass(saga.Answer{Outcome: saga.OutcomePostponed})
 			return alive && finish(declined)

@@ -33,10 +33,11 @@ type worker struct {
 	lanes  map[string]*lane
 	queues []string
 	held   holdings
-	solo   chan struct{} // held by the one suspect step that is running
 	pools  []*pgxpool.Pool
 	// riverIsDeaf means that River's pool goes through a pooler, so it does not listen.
 	riverIsDeaf bool
+
+	suspects suspectRoom
 
 	// alive ends when nothing more may be written.
 	alive      context.Context
@@ -59,7 +60,7 @@ func (e *Engine) startWorker(ctx context.Context) (err error) {
 	host, _ := os.Hostname()
 	w := &worker{
 		Host: Host{Engine: e, ID: fmt.Sprintf("%.50s-%d-%.8s", host, os.Getpid(), rand.Text()), Logger: e.cfg.Logger},
-		cfg:  e.cfg, lanes: map[string]*lane{}, held: holdings{jobs: map[int64]struct{}{}}, solo: make(chan struct{}, 1),
+		cfg:  e.cfg, lanes: map[string]*lane{}, held: holdings{jobs: map[int64]struct{}{}}, suspects: newSuspectRoom(),
 		pollNow: newBell(), alarmsNow: newBell(), straysNow: newBell(), beatNow: newBell(), hurry: newBell(), stopListen: func() {},
 	}
 	w.alive, w.kill = context.WithCancel(context.WithoutCancel(ctx))

@@ -841,6 +841,7 @@ components:
         max_attempts: {type: integer, format: int64}
         initial: {type: integer, format: int64, description: Nanoseconds}
         max: {type: integer, format: int64, description: Nanoseconds}
+        ride_out: {type: integer, format: int64, description: Nanoseconds}
     Shape:
       type: object
       required: [type]

@@ -78,6 +78,7 @@ func safeguards(node *saga.PlanNode) (words []string) {
 	add(node.UndoByKey, "can be undone by key")
 	add(node.Deadline > 0, "deadline "+ui.Span(node.Deadline))
 	add(node.KeyTTL > 0 && isCall(node) && !node.ReadOnly, "key lasts "+ui.Span(node.KeyTTL))
+	add(node.Retry.RideOut > 0 && isCall(node) && node.Kind != saga.KindNoUndo, "rides out an outage of "+ui.Span(node.Retry.RideOut)+" unless it can roll back")
 	add(node.Within > 0, "waits up to "+ui.Span(node.Within))
 	add(node.Concurrency > 0, ui.Number(node.Concurrency)+" at a time")
 	add(node.Default, "has a default")
