@@ -31,16 +31,19 @@ type setup struct {
 	Retention   time.Duration
 	// Prefix keeps one run's refs apart from another's.
 	Prefix string
-	// Hang makes the first attempt of every call last for ever.
+	// Hang makes a saga's first step last for ever, and Slow makes it last that long.
 	Hang bool
+	Slow time.Duration
 }
 
 func (s setup) definitions(calls *atomic.Int64) (defs []*saga.Definition[order], cfg jobs.Config) {
 	undo := func(context.Context, saga.Undo[order, receipt]) error { calls.Add(1); return nil }
 	do := func(ctx context.Context, c saga.Call[order]) (receipt, error) {
 		calls.Add(1)
-		if s.Hang && c.Attempt == 1 {
-			<-ctx.Done()
+		if c.Step == steps[0] {
+			if time.Sleep(s.Slow); s.Hang {
+				<-ctx.Done()
+			}
 		}
 		if c.Step == steps[pivot] && c.Input.refused() {
 			return receipt{}, saga.Fail(errRefused)

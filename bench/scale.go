@@ -132,12 +132,12 @@ func studyTakeover(ctx context.Context, l *lab) error {
 	var times []time.Duration
 	for range l.size {
 		m, err := l.migrated(ctx, func(ctx context.Context, pool *pgxpool.Pool, _ stopwatch) (m measurement, err error) {
-			s := setup{URL: pool.Config().ConnString(), Hang: true}
+			s := setup{URL: pool.Config().ConnString()}
 			var doomed, peer fleet
 			defer doomed.kill()
 			defer peer.kill()
 			idle := func(context.Context) (bool, error) { return false, nil }
-			if err := errors.Join(s.enqueue(ctx, pool, 0, 1, checkouts), doomed.add(s)); err != nil {
+			if err := errors.Join(s.enqueue(ctx, pool, 0, 1, checkouts), doomed.add(setup{URL: s.URL, Hang: true})); err != nil {
 				return m, err
 			}
 			if err := errors.Join(awaitIdle(ctx, &doomed.calls, 1, idle), peer.add(s)); err != nil {

@@ -32,6 +32,7 @@ var studies = []study{
 	{"waits", "how soon a signal or a timer reaches its step", 200, studyWaits},
 	{"schedules", "what idle schedules cost, and how fast ticks start among them", 1_000_000, studySchedules},
 	{"takeover", "how soon a killed worker's step resumes", 5, studyTakeover},
+	{"suspects", "how long sagas take after their worker was killed twice under them, against their usual time", 1000, studySuspects},
 	{"relay", "outbox events a second", 200_000, studyRelay},
 	{"upgrade", "the longest that a writer waits while the first release's schema is upgraded", 1_000_000, studyUpgrade},
 }
