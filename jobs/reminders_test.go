@@ -76,7 +76,9 @@ func TestADefaultIsStoredAsTheSignalOfAWaitThatExpires(t *testing.T) {
 	client := ct.Start(t, ct.Pool(t), ct.Sagas(def))
 	require.False(t, disputed.Output(ct.Run(t, client, def.Request("r", order{}), saga.Completed)))
 	require.NoError(t, client.Send(ctx, disputed.Signal(def, "r", false)))
-	require.ErrorIs(t, client.Send(ctx, disputed.Signal(def, "r", true)), jobs.ErrConflict)
+	err := client.Send(ctx, disputed.Signal(def, "r", true))
+	require.ErrorIs(t, err, jobs.ErrConflict)
+	require.ErrorContains(t, err, "took its default")
 }
 
 func TestAStepWaitsUntilItsTimeAndIsAskedAgainThen(t *testing.T) {

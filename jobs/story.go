@@ -34,7 +34,8 @@ type Event struct {
 	Revision int64     `json:"revision"`
 	At       time.Time `json:"at"`
 	// Kind is call, late_answer, settled, contradicted, lost, held, waiting_for_code,
-	// cancel, rollback, stuck, overdue, resolved, lock_lost, restored or ended.
+	// cancel, rollback, stuck, overdue, resolved, lock_lost, restored, round, else,
+	// part_rollback, dropped, child or ended.
 	Kind string `json:"kind"`
 	// Step is a step's ID.
 	Step    string       `json:"step,omitempty"`

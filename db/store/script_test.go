@@ -134,7 +134,7 @@ func (b *table) decide(t require.TestingT, writer string, event machine.Event) m
 	require.NoError(t, err)
 	reply, err := state.Apply(event, machine.World{Now: machine.At(time.Now()), Unclaimed: unclaimed})
 	require.NoError(t, err)
-	b.writes[writer] = store.NewWrite(state.Seal(func(machine.Job) int64 {
+	b.writes[writer] = store.NewWrite(state.Seal(func() int64 {
 		ids, err := b.db.NewJobIDs(b.ctx, 1)
 		require.NoError(t, err)
 		return ids[0]

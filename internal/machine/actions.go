@@ -84,7 +84,9 @@ func offerRetry(s *State, r *Record, now Instant) offer {
 	case r.Stage == Pausing:
 		o.effect = "Goes on, and " + s.afterPause(r) + ". Check with the services first."
 	case r.Stage == Parenting:
-		o.effect = "Looks at the child's ending again. It starts no second child."
+		o.effect = "Looks at the child's ending again. It starts no second child, so if this one did not complete, do its work by hand and mark the step done."
+	case n.Form == plan.Loop && r.stuckFor(saga.CodeOutOfRounds):
+		o.effect = "Asks again whether to run another round. First deploy a higher limit, or a condition that ends the rounds; neither needs a new version."
 	case !r.calls():
 		o.effect = "Tries again from where the saga stopped. Fix the cause first."
 	case r.inDoubt() && n.Probe && r.Undo != Undoing:

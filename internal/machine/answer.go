@@ -72,7 +72,6 @@ func (e Answered) entry(kind EntryKind, attempt int) Entry {
 
 // called takes the answer of the action, probe or undo that r was waiting for.
 func (m *move) called(r *Record, e Answered) {
-	job := r.Job
 	m.release(r)
 	probe := e.Op == saga.OpProbe
 	if !probe && e.Outcome != saga.OutcomePostponed {
@@ -118,7 +117,6 @@ func (m *move) called(r *Record, e Answered) {
 		}
 		m.tryAgain(r, e)
 	}
-	m.option(r, Job{Replaces: job})
 	if r.Job != 0 && r.Due > m.Now {
 		m.row.Entries[entry].Next = r.Due
 	}

@@ -43,11 +43,6 @@ type Job struct {
 	ID   int64
 	Step address.Step
 	Due  Instant
-	// Replaces is the job whose own answer called for this one, if any. Only that
-	// may be used again: other events name no turn, so their repeats would hit it.
-	Replaces int64
-	// InDoubt means that the step is in doubt whatever becomes of this job.
-	InDoubt bool
 	// Unique marks a job that two parties may race to insert.
 	Unique bool
 	// Hold names a service that must let the job go.
@@ -77,8 +72,7 @@ func (s *State) Pending() bool { return len(s.draft.rows) > 0 }
 
 // Seal returns what was applied since the last commit, which must be something.
 // The next Seal reuses the rows' records, so encode them first.
-// It asks assign for each new job's ID, which may be that of the job it replaces.
-func (s *State) Seal(assign func(Job) int64) *Change {
+func (s *State) Seal(newID func() int64) *Change {
 	d := &s.draft
 	last := &d.rows[len(d.rows)-1]
 	c := &Change{
@@ -99,11 +93,9 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 		}
 		if r.Job == unassigned {
 			job := d.options[id]
-			job.Step, job.Due, job.InDoubt = id, r.Due, r.inDoubt()
-			job.ID = assign(job)
-			if r.Job = job.ID; job.ID != old.Job {
-				c.Jobs = append(c.Jobs, job)
-			}
+			r.Job = newID()
+			job.ID, job.Step, job.Due = r.Job, id, r.Due
+			c.Jobs = append(c.Jobs, job)
 		}
 		if old.Job != 0 && old.Job != r.Job {
 			c.Dropped = append(c.Dropped, old.Job)

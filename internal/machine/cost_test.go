@@ -113,7 +113,7 @@ func costOf(t testing.TB, nodes ...saga.Node[int]) (c cost) {
 		if !state.Pending() {
 			continue
 		}
-		change := state.Seal(func(machine.Job) int64 { c.jobs++; return c.jobs + 1 })
+		change := state.Seal(func() int64 { c.jobs++; return c.jobs + 1 })
 		rows, err := json.Marshal(change.Rows)
 		require.NoError(t, err)
 		for _, launch := range change.Launches {

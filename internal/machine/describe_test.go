@@ -53,7 +53,7 @@ func describe(c *machine.Change, jobs []machine.Job, withCalls bool) []string {
 	for _, j := range jobs {
 		lines = append(lines, words(
 			"job", string(j.Step), when(j.Due > c.Rows[len(c.Rows)-1].At, "at "+clock(j.Due)),
-			when(j.ID == j.Replaces, "snoozed"), when(j.Unique, "unique"), when(j.Hold != "", "held by "+j.Hold),
+			when(j.Unique, "unique"), when(j.Hold != "", "held by "+j.Hold),
 		))
 	}
 	for _, alert := range c.Cleared {

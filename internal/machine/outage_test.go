@@ -58,7 +58,7 @@ func (p *provider) drive(t *testing.T, indexed *plan.Plan, id string, invoke fun
 		if !state.Pending() {
 			return
 		}
-		change := state.Seal(func(machine.Job) int64 { lastJob++; return lastJob })
+		change := state.Seal(func() int64 { lastJob++; return lastJob })
 		state.Commit()
 		jobs = append(slices.DeleteFunc(jobs, func(j machine.Job) bool { return !state.Wants(j.ID) }), change.Jobs...)
 		if slices.ContainsFunc(change.Raised, func(a machine.Alert) bool { return a.Kind == jobtype.AlertOverdue }) {

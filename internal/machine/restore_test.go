@@ -199,7 +199,7 @@ func (m *market) do(event machine.Event) {
 	_, err := m.apply(event)
 	require.NoError(m.t, err)
 	if m.state.Pending() {
-		change, jobs := m.seal(false)
+		change, jobs := m.seal()
 		m.commit(change, jobs)
 		m.note(func() string { return strings.Join(describe(change, jobs, false), "; ") })
 		for _, row := range change.Rows {

@@ -90,17 +90,9 @@ func (r *rig) apply(event machine.Event) (machine.Reply, error) {
 	return reply, err
 }
 
-// seal gives out job IDs. With snooze, a step in doubt keeps its row.
-func (r *rig) seal(snooze bool) (change *machine.Change, jobs []machine.Job) {
-	change = r.state.Seal(func(j machine.Job) int64 {
-		if j.ID = j.Replaces; !snooze || !j.InDoubt || r.jobs[j.Replaces] == nil {
-			r.lastJob++
-			j.ID = r.lastJob
-		}
-		jobs = append(jobs, j)
-		return j.ID
-	})
-	return change, jobs
+func (r *rig) seal() (change *machine.Change, jobs []machine.Job) {
+	change = r.state.Seal(func() int64 { r.lastJob++; return r.lastJob })
+	return change, change.Jobs
 }
 
 // commit stores a change, and checks that the peer reads back the same state.
@@ -114,7 +106,6 @@ func (r *rig) commit(c *machine.Change, jobs []machine.Job) {
 		delete(r.jobs, id)
 	}
 	for _, j := range jobs {
-		require.Equal(r.t, j.ID != j.Replaces, slices.Contains(c.Jobs, j), "exactly the new jobs are inserted")
 		r.jobs[j.ID] = &job{Job: j}
 	}
 	for _, alert := range c.Cleared {

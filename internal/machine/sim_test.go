@@ -391,7 +391,7 @@ func (s *sim) flush() {
 		s.reach("a failed commit")
 		applyAll()
 		if s.state.Pending() {
-			s.seal(s.oneIn(2))
+			s.seal()
 		}
 		s.state.Revert()
 		s.same(s.peer.Image(), s.state.Image(), "Revert left a trace")
@@ -409,7 +409,7 @@ func (s *sim) flush() {
 		s.state.SnapshotNext()
 	}
 	if s.state.Pending() {
-		change, jobs := s.seal(s.oneIn(2))
+		change, jobs := s.seal()
 		s.commit(change, jobs)
 		s.note(func() string { return strings.Join(describe(change, jobs, true), "; ") })
 		s.observe(change, batch)

@@ -46,7 +46,7 @@ func TestAnAnswerThatContradictsAParkedSagaRaisesOneAlert(t *testing.T) {
 		if !p.state.Pending() {
 			return nil
 		}
-		change, jobs := p.seal(false)
+		change, jobs := p.seal()
 		p.commit(change, jobs)
 		return change.Raised
 	}

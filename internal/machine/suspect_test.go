@@ -28,7 +28,7 @@ func round(t *testing.T, dice *rand.Rand, lodgers []*lodger, workers int, now ma
 	apply := func(l *lodger, event machine.Event) {
 		_, err := l.Apply(event, machine.World{Now: now})
 		require.NoError(t, err)
-		l.Seal(func(machine.Job) int64 { return l.Revision + 2 })
+		l.Seal(func() int64 { return l.Revision + 2 })
 		l.Commit()
 	}
 	type worker struct {

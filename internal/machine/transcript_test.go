@@ -239,7 +239,7 @@ func (p *player) submit(event machine.Event, withCalls bool) {
 		p.say("no change")
 		return
 	}
-	change, jobs := p.seal(true)
+	change, jobs := p.seal()
 	p.commit(change, jobs)
 	p.said = append(p.said, describe(change, jobs, withCalls)...)
 	if status := describeStatus(p.state.Run()); status != p.status {

@@ -56,7 +56,7 @@ func (p *Player) apply(event machine.Event) (machine.Reply, error) {
 		p.t.Fatalf("sagatest: Oxbow would park the saga, which is a bug to report: %v", err)
 	}
 	if p.state.Pending() {
-		change := p.state.Seal(func(machine.Job) int64 { return p.newID() })
+		change := p.state.Seal(func() int64 { return p.newID() })
 		p.record(change.Rows)
 		p.state.Commit()
 		p.keep(change)

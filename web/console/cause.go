@@ -3,6 +3,7 @@ package console
 import (
 	"fmt"
 
+	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -32,11 +33,27 @@ func Why(code string) string {
 	if words, known := causes[code]; known {
 		return words
 	}
-	return fmt.Sprintf("the service refused (%s)", code)
+	return refused(code)
+}
+
+func refused(code string) string { return fmt.Sprintf("the service refused (%s)", code) }
+
+// refusals collects the codes that handlers gave, which may be spelled as Oxbow's are.
+func refusals(history []jobs.Event) map[saga.Cause]bool {
+	given := map[saga.Cause]bool{}
+	for _, e := range history {
+		if e.Outcome == saga.OutcomeFailed && e.Code != saga.CodeRefused && (e.Op == saga.OpDo || e.Op == saga.OpProbe) {
+			given[saga.Cause{Step: e.Step, Code: e.Code, Message: e.Message}] = true
+		}
+	}
+	return given
 }
 
 // why is [Why] for one saga, where a code may be a child's: its deadline is not the parent's.
 func (o *Outline) why(cause saga.Cause) string {
+	if o.refusals()[cause] {
+		return refused(cause.Code)
+	}
 	if ChildOf(o.steps()[cause.Step]) == "" {
 		return Why(cause.Code)
 	}

@@ -15,11 +15,12 @@ import (
 // Outline reads a saga's steps against its plan, to say where each lies among
 // parts, branches, items and rounds. No question about one step costs more in a larger saga.
 type Outline struct {
-	story   *jobs.Story
-	plan    *plan.Plan
-	steps   func() map[string]saga.StepRun
-	dropped func() map[string]saga.Cause
-	turns   func() map[string]turn
+	story    *jobs.Story
+	plan     *plan.Plan
+	steps    func() map[string]saga.StepRun
+	dropped  func() map[string]saga.Cause
+	refusals func() map[saga.Cause]bool
+	turns    func() map[string]turn
 }
 
 // turn is the latest thing that the history, and no state, tells of a part or a wait.
@@ -49,6 +50,7 @@ func OutlineOf(story *jobs.Story) *Outline {
 		}
 		return causes
 	})
+	o.refusals = sync.OnceValue(func() map[saga.Cause]bool { return refusals(story.History) })
 	o.turns = sync.OnceValue(func() map[string]turn {
 		turns := map[string]turn{}
 		for _, e := range story.History {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -61,6 +62,7 @@ func (o *Outline) undecided() []string {
 		fallback  = "Owed only if a part is given up for good: %s. Do none of these by hand while that part may still succeed."
 		rounds    = "May ask for further rounds: %s."
 		items     = "Not listed yet, with parts that may be given up: %s."
+		unlisted  = "Not listed yet: %s. For each item, the steps with no When or If are owed, and the others only if that holds."
 	)
 	if len(o.story.Run.Undecided) == 0 {
 		return nil
@@ -74,11 +76,23 @@ func (o *Outline) undecided() []string {
 			open.add(rounds, id)
 		case n.Form == plan.FanOut && holdsPart(n):
 			open.add(items, id)
+		case n.Form == plan.FanOut && !o.chosenLater(n, id):
+			open.add(unlisted, id)
 		default:
 			open.add(condition, id)
 		}
 	}
-	return open.tell(condition, fallback, rounds, items)
+	return open.tell(condition, fallback, rounds, items, unlisted)
+}
+
+// chosenLater reports whether an If around n has yet to be decided.
+func (o *Outline) chosenLater(n *plan.Node, id string) bool {
+	for n = n.Parent; n != nil; n = n.Parent {
+		if state := o.steps()[string(n.On(address.Step(id).Path()))].State; n.Form == plan.Choice && state != saga.StepDone && state != saga.StepSkipped {
+			return true
+		}
+	}
+	return false
 }
 
 func holdsPart(n *plan.Node) bool {

@@ -96,3 +96,13 @@ func TestTheAccountSaysWhatIsKnownInDoubtAndOwed(t *testing.T) {
 		Owed:     []string{"Still to be done: ship."},
 	}, account)
 }
+
+func TestAHandlersCodeIsNotTakenForOneOfOxbows(t *testing.T) {
+	t.Parallel()
+	def := saga.Define("s", 1, saga.Pivot("charge", func(context.Context, saga.Call[int]) (int, error) {
+		return 0, saga.FailCode(saga.CodeExpired, errors.New("the card has expired"))
+	}))
+	client := ct.Start(t, ct.Pool(t), ct.Sagas(def))
+	run := ct.Run(t, client, def.Request("r", 0), saga.Compensated)
+	require.Contains(t, console.Explain(storyOf(t, client, run.ID)).Headline, "the service refused (expired)")
+}

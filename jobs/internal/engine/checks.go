@@ -131,7 +131,7 @@ func unknownSignal(plan *plan.Plan, name string) error {
 			known = append(known, node.Name)
 		}
 	}
-	return fmt.Errorf("%w: saga %q v%d does not wait for %.100q; it waits for: %s (add the index of each item or round around it, as in name.0)",
+	return fmt.Errorf("%w: saga %q v%d does not wait for %.100q; it waits for: %s (a name takes one index for each fan-out and round around its wait, as in name.0, and no others)",
 		ErrUnknownSignal, plan.Name, plan.Version, name, cmp.Or(strings.Join(known, ", "), "nothing"))
 }
 
@@ -140,10 +140,12 @@ func (c Checks) RepeatedSignal(name string, first *perform.Signal, value json.Ra
 	switch {
 	case first == nil || first.Payload == nil:
 		return cmp.Or(late, fmt.Errorf("%w: the wait for %s expired first", machine.ErrTooLate, name))
-	case !c.def.plan.Node(name).Output.Equal(first.Payload, value):
-		return fmt.Errorf("%w: the signal %s has already arrived with another payload, which stands", machine.ErrConflict, name)
+	case c.def.plan.Node(name).Output.Equal(first.Payload, value):
+		return nil
+	case first.Sender == machine.DefaultSender:
+		return fmt.Errorf("%w: the wait for %s expired first and took its default, which stands", machine.ErrConflict, name)
 	}
-	return nil
+	return fmt.Errorf("%w: the signal %s has already arrived with another payload, which stands", machine.ErrConflict, name)
 }
 
 // AnswerOf is the answer that a caller of Settle gives.

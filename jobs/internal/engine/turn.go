@@ -158,7 +158,7 @@ func (wr *writer) apply(h *handle, reqs []*request) error {
 func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error {
 	state := h.state
 	var idErr error
-	change := state.Seal(func(machine.Job) (id int64) {
+	change := state.Seal(func() (id int64) {
 		if idErr == nil {
 			id, idErr = wr.newJobID()
 		}
