@@ -33,6 +33,8 @@ type setup struct {
 	Prefix string
 	// Hang makes the first attempt of every call last for ever.
 	Hang bool
+	// Heavy, if set, adds a saga with that kind of large value.
+	Heavy heavyValue
 }
 
 func (s setup) definitions(calls *atomic.Int64) (defs []*saga.Definition[order], cfg jobs.Config) {
@@ -52,6 +54,9 @@ func (s setup) definitions(calls *atomic.Int64) (defs []*saga.Definition[order],
 		nodes = append(nodes, plainStep(i, name, do, undo).Service(s.Service))
 	}
 	cfg = jobs.Config{Logger: errorLog, Retention: s.Retention, Sagas: []saga.Runnable{waiter}}
+	if s.Heavy != "" {
+		cfg.Sagas = append(cfg.Sagas, heavySaga(s.Heavy))
+	}
 	for i := range max(s.Definitions, 1) {
 		defs = append(defs, saga.Define(fmt.Sprint("checkout", i), 1, nodes...))
 		cfg.Sagas = append(cfg.Sagas, defs[i])

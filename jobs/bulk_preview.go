@@ -160,7 +160,11 @@ func (c *Client) foresee(ctx context.Context, action string, sagas []Seen) (*Bul
 		seen := sagas[i*len(sagas)/p.Checked]
 		ids[i], revisions[i] = seen.ID, seen.Revision
 	}
-	stories, err := c.engine.Stories(ctx, ids...)
+	db, err := c.engine.Store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	stories, err := c.engine.Outlines(ctx, db.Direct(), ids)
 	if err != nil {
 		return nil, err
 	}

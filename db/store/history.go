@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -81,7 +80,7 @@ type history struct {
 	damage      string
 }
 
-func (h *history) add(revision int64, text, output []byte) {
+func (h *history) add(revision int64, text, output []byte, leftOut int) {
 	if revision < 0 {
 		h.snapshot = &machine.Snapshot{Revision: -revision}
 		h.badSnapshot = json.Unmarshal(text, h.snapshot) != nil || len(h.snapshot.Records) == 0
@@ -91,37 +90,6 @@ func (h *history) add(revision int64, text, output []byte) {
 	if err := json.Unmarshal(text, &row); err != nil {
 		row, h.damage = machine.Row{}, fmt.Sprintf("revision %d cannot be read: %v", revision, err)
 	}
-	row.Revision, row.Output = revision, output
+	row.Revision, row.Output, row.LeftOut = revision, output, leftOut
 	h.rows = append(h.rows, row)
-}
-
-// outputBytes is about the most that one statement of Outputs returns.
-const outputBytes = 32 << 20
-
-// Outputs reads results that a Load left out, giving nil for each that is not there.
-func (s *Store) Outputs(ctx context.Context, sagaID string, refs []machine.OutputRef) ([][]byte, error) {
-	revisions := make([]int64, len(refs))
-	for i, ref := range refs {
-		revisions[i] = ref.Revision
-	}
-	var outputs [][]byte
-	for len(outputs) < len(refs) {
-		some, err := column[[]byte](ctx, s, s.Brief(), `
-			SELECT output FROM (
-				SELECT h.output, x.n, sum(octet_length(h.output)) OVER (ORDER BY x.n ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS before
-				FROM unnest($2::bigint[]) WITH ORDINALITY AS x (revision, n)
-				LEFT JOIN LATERAL (SELECT output FROM {{schema}}.history WHERE saga_id = $1::uuid AND revision = x.revision OFFSET 0) h ON true
-			) sized WHERE coalesce(before, 0) < $3::bigint ORDER BY n`, ID(sagaID), revisions[len(outputs):], outputBytes)
-		if err != nil {
-			return nil, err
-		}
-		for _, stored := range some {
-			output, err := s.Vault.Open(stored, payload.Place{Saga: sagaID, Revision: revisions[len(outputs)]})
-			if err != nil {
-				return nil, err
-			}
-			outputs = append(outputs, output)
-		}
-	}
-	return outputs, nil
 }

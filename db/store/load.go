@@ -16,7 +16,7 @@ import (
 // Read asks for one saga.
 type Read struct {
 	ID string
-	// Have is the revision already known, FromStart or Whole.
+	// Have is the revision already known, FromStart, Whole or Outline.
 	Have int64
 }
 
@@ -25,10 +25,16 @@ const (
 	FromStart int64 = -1
 	// Whole asks for its origin and all of its history, with every output.
 	Whole int64 = -2
+	// Outline is Whole without the large values.
+	Outline int64 = -3
 )
 
-// inlineOutput is the size in bytes past which other reads leave an output for [Store.Outputs].
-const inlineOutput = "4096"
+// All reads but Whole leave large values for [Store.Values]. Past the first few rows
+// they take only tiny outputs, so a saga brings little into memory before it has room.
+const (
+	inlineInput  = `(a.have = -2 OR octet_length(s.input) <= 16384)`
+	inlineOutput = `(a.have = -2 OR octet_length(h.output) <= CASE WHEN a.have = -3 OR h.revision <= f.known + 8 THEN 4096 ELSE 256 END)`
+)
 
 // Stored is a saga as of one moment.
 type Stored struct {
@@ -49,10 +55,17 @@ type Stored struct {
 	// ReadOnly means that the server takes no writes, and so may be behind. Replicated
 	// means that its commits wait for a standby.
 	ReadOnly, Replicated bool
+	// Long means that the history goes on past readTo, where the read stopped.
+	Long   bool
+	readTo int64
 }
 
 // Load reads sagas, giving nil for each that does not exist, and the time.
 func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, machine.Instant, error) {
+	return s.load(ctx, conn, reads, unbounded)
+}
+
+func (s *Store) load(ctx context.Context, conn Conn, reads []Read, most extent) ([]*Stored, machine.Instant, error) {
 	sagaIDs, have := make([]string, len(reads)), make([]int64, len(reads))
 	for i, read := range reads {
 		sagaIDs[i], have[i] = read.ID, read.Have
@@ -60,7 +73,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 	loaded := make([]*Stored, len(reads))
 	histories := make([]history, len(reads))
 	var (
-		n                             int
+		n, leftOut                    int
 		isOrigin                      bool
 		found                         Stored
 		text, value                   []byte
@@ -74,10 +87,11 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		SELECT a.n, true, coalesce(
 				(SELECT revision FROM {{schema}}.live WHERE id = a.id), (SELECT revision FROM {{schema}}.ended WHERE id = a.id), -1),
 			coalesce(t.tracestate, ''), coalesce(t.baggage, ''), s.name, s.version, s.ref, s.checked, s.first_job, s.created_at, s.start_at, s.tick,
-			coalesce(s.trace, ''), CASE WHEN a.have < 0 THEN s.input END, statement_timestamp(),
+			coalesce(s.trace, ''), CASE WHEN a.have < 0 AND `+inlineInput+` THEN s.input END, statement_timestamp(),
 			r.id, r.intact, current_setting('transaction_read_only') = 'on', current_setting('synchronous_standby_names') <> '',
 			coalesce((SELECT revision FROM {{schema}}.definitions WHERE name = s.name COLLATE "default" AND version = s.version), -1),
-			coalesce(c.depth, 0), coalesce(c.under_locks, false), coalesce(c.parent_queue, '')
+			coalesce(c.depth, 0), coalesce(c.under_locks, false), coalesce(c.parent_queue, ''),
+			CASE WHEN a.have < 0 AND NOT `+inlineInput+` THEN octet_length(s.input) ELSE 0 END
 		FROM asked a, LATERAL (SELECT * FROM {{schema}}.sagas WHERE id = a.id OFFSET 0) s, LATERAL (
 			SELECT coalesce(max(id), 0), coalesce(min(intact_until), 'epoch') FROM (
 				SELECT * FROM {{schema}}.restores WHERE confirmed_at IS NULL AND last_saga >= a.id OFFSET 0) lived) r (id, intact)
@@ -85,16 +99,19 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		LEFT JOIN LATERAL (SELECT * FROM {{schema}}.children WHERE id = s.id AND a.have < 0 AND s.ref LIKE '%-7%:%' OFFSET 0) c ON true
 		UNION ALL
 		SELECT a.n, false, h.revision, '', '', '', 0, '', false, 0, now(), now(), NULL, h.change,
-			CASE WHEN a.have = -2 OR octet_length(h.output) <= `+inlineOutput+` THEN h.output END, statement_timestamp(), 0, now(), false, false, 0, 0, false, ''
+			CASE WHEN `+inlineOutput+` THEN h.output END, statement_timestamp(), 0, now(), false, false, 0, 0, false, '',
+			CASE WHEN NOT `+inlineOutput+` THEN octet_length(h.output) ELSE 0 END
 		FROM asked a, LATERAL (
-			SELECT CASE WHEN a.have = -1 THEN (SELECT min(revision) FROM {{schema}}.history WHERE saga_id = a.id AND revision < 0) END OFFSET 0) s (snapshot),
+			SELECT CASE WHEN a.have = -1 THEN (
+				SELECT min(revision) FROM {{schema}}.history WHERE saga_id = a.id AND revision < 0 AND octet_length(change) <= $4::bigint) END OFFSET 0) s (snapshot),
+		LATERAL (SELECT greatest(a.have, 0, -s.snapshot)) f (known),
 		LATERAL (
 			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision = s.snapshot
 			UNION ALL
-			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > greatest(a.have, 0, -s.snapshot) OFFSET 0) h`),
-		[]any{ids(sagaIDs), have},
+			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > f.known AND revision <= f.known + $3::bigint OFFSET 0) h`),
+		[]any{ids(sagaIDs), have, most.rows, most.snapshotBytes},
 		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &tick, &text, &value, &clock,
-			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision, &found.Depth, &found.UnderLocks, &found.ParentQueue},
+			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision, &found.Depth, &found.UnderLocks, &found.ParentQueue, &leftOut},
 		func() error {
 			i := n - 1
 			at := payload.Place{Saga: sagaIDs[i], Revision: found.Revision}
@@ -106,7 +123,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 				histories[i].damage = err.Error()
 			}
 			if isOrigin {
-				found.ID, found.Trace, found.Input = sagaIDs[i], string(text), value
+				found.ID, found.Trace, found.Input, found.InputLeftOut = sagaIDs[i], string(text), value, leftOut
 				found.CreatedAt, found.StartAt, found.Restore.Intact = machine.At(created), machine.At(start), machine.At(intact)
 				found.Tick = machine.At(tick.Time)
 				if found.Restore.Earliest = found.Tick; found.Depth > 0 && found.Restore.ID != 0 {
@@ -117,7 +134,7 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 				}
 				return nil
 			}
-			histories[i].add(found.Revision, text, value)
+			histories[i].add(found.Revision, text, value, leftOut)
 			return nil
 		})
 	if err != nil {
@@ -129,8 +146,12 @@ func (s *Store) Load(ctx context.Context, conn Conn, reads []Read) ([]*Stored, m
 		}
 		slices.SortFunc(h.rows, func(a, b machine.Row) int { return cmp.Compare(a.Revision, b.Revision) })
 		loaded[i].Snapshot, loaded[i].Rows, loaded[i].Damage = h.snapshot, h.rows, h.damage
+		if loaded[i].readTo = max(have[i], 0) + most.rows; h.snapshot != nil {
+			loaded[i].readTo += h.snapshot.Revision
+		}
+		loaded[i].Long = loaded[i].Revision > loaded[i].readTo
 		if h.badSnapshot {
-			whole, _, err := s.Load(ctx, conn, []Read{{ID: sagaIDs[i], Have: Whole}})
+			whole, _, err := s.load(ctx, conn, []Read{{ID: sagaIDs[i], Have: Outline}}, most)
 			if err != nil {
 				return nil, 0, err
 			}

@@ -155,7 +155,7 @@ func (b *table) commit(t require.TestingT, writer string) string {
 
 func (b *table) outputs(t require.TestingT, writer string) (said []string) {
 	refs := b.states[writer].AllUnloaded()
-	values, err := b.db.Outputs(b.ctx, b.id, refs)
+	values, err := b.db.Values(b.ctx, b.db.Brief(), b.id, refs)
 	require.NoError(t, err)
 	for i, ref := range refs {
 		said = append(said, fmt.Sprintf("%s: %d bytes", ref.Step, len(values[i])))

@@ -15,6 +15,8 @@ type Signal struct {
 	// Payload is nil if the wait expired first.
 	Payload []byte
 	Sender  string
+	// LeftOut is the size of a payload that was not read.
+	LeftOut int
 }
 
 // InsertSignal stores a signal with a job to deliver it, unless something is
@@ -44,6 +46,21 @@ func (s *Store) Signal(ctx context.Context, conn Conn, sagaID, step string) (*Si
 		found = &signal
 		return s.openSignal(found, sagaID, step)
 	})
+	return found, err
+}
+
+// SmallSignal is Signal, but leaves out a payload of more than most bytes.
+func (s *Store) SmallSignal(ctx context.Context, sagaID, step string, most int) (*Signal, error) {
+	var found *Signal
+	var signal Signal
+	err := s.Brief()(ctx, s.sql(`
+		SELECT payload, sender, CASE WHEN payload IS NULL THEN size ELSE 0 END FROM (
+			SELECT CASE WHEN octet_length(payload) <= $3::integer THEN payload END, sender, coalesce(octet_length(payload), 0)
+			FROM {{schema}}.signals WHERE saga_id = $1::uuid AND step = $2::text) g (payload, sender, size)`),
+		[]any{ID(sagaID), step, most}, []any{&signal.Payload, &signal.Sender, &signal.LeftOut}, func() error {
+			found = &signal
+			return s.openSignal(found, sagaID, step)
+		})
 	return found, err
 }
 

@@ -47,7 +47,7 @@ func TestEveryValuePassesThroughTheVault(t *testing.T) {
 
 	b.read(t, "reader", false)
 	state := b.states["reader"]
-	left, err := b.db.Outputs(ctx, b.id, state.AllUnloaded())
+	left, err := b.db.Values(ctx, b.db.Brief(), b.id, state.AllUnloaded())
 	require.NoError(t, err)
 	signal, err := b.db.Signal(ctx, conn, b.id, "go")
 	require.NoError(t, err)

@@ -120,7 +120,7 @@ func (s *State) Seal(assign func(Job) int64) *Change {
 		last.Records = append(last.Records, r.stored())
 	}
 	s.sealed = last.Records
-	if s.head != d.head || s.Revision == 0 {
+	if s.meter(); s.head != d.head || s.Revision == 0 {
 		last.Head = new(s.head)
 	}
 	s.date()

@@ -25,8 +25,8 @@ type draft struct {
 func (s *State) Commit() {
 	for _, row := range s.draft.rows {
 		s.Revision, s.updatedAt = row.Revision, max(s.updatedAt, row.At)
-		if row.OutputOf != "" {
-			s.keepOutput(row.OutputOf, row.Output)
+		if s.size.stored += int64(max(len(row.Output), row.LeftOut)); row.OutputOf != "" {
+			s.arrive(row.OutputOf, row.Output)
 		}
 	}
 	for _, id := range s.draft.touched {

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/plan"
@@ -133,9 +134,14 @@ func (m *move) fill(group *Record) {
 	}
 }
 
-// fanOut stores a fan-out's list and starts its first items.
-func (m *move) fanOut(r *Record, list json.RawMessage) {
+// fanOut stores a fan-out's list and starts its first items. Nested lists are asked
+// for together, so only here is it known how many items they come to.
+func (m *move) fanOut(r *Record, list json.RawMessage, most int) {
 	items := splitList(list)
+	if total := m.head.Items + len(items); most > 0 && total > most {
+		m.stick(r, saga.CodeBroken, fmt.Sprintf("over a limit: the saga would have %d fan-out items and Limits.Items is %d; split the work or raise the limit", total, most))
+		return
+	}
 	m.close(r, Open)
 	m.row.OutputOf, m.row.Output = r.ID, list
 	r.Members = len(items)

@@ -25,6 +25,8 @@ type Head struct {
 	Stalled Instant `json:"stalled,omitempty"`
 	// Items counts the items of all fan-outs.
 	Items int `json:"items,omitempty"`
+	// Metered means that the saga is subject to a limit on its bytes. See [MeteredFrom].
+	Metered bool `json:"metered,omitempty"`
 	// Contradictions, and how many of them are Acknowledged, are counted where they hold up a choice.
 	Contradictions int `json:"contradictions,omitempty"`
 	Acknowledged   int `json:"acknowledged,omitempty"`

@@ -18,6 +18,8 @@ type Row struct {
 	// OutputOf names the step whose result Output is.
 	OutputOf address.Step `json:"output_of,omitempty"`
 	Output   []byte       `json:"-"`
+	// LeftOut is the size of an output that a read did not load.
+	LeftOut int `json:"-"`
 }
 
 // Entry is one line of a saga's story.

@@ -2,7 +2,7 @@ package machine
 
 import "github.com/oxbow/oxbow/internal/plumbing"
 
-// Results returns what handlers can read. Only Commit, Fold and Fill write to it.
+// Results returns what handlers can read. Only Commit, Fold, Fill and Spare write to it.
 func (s *State) Results() *plumbing.Results { return &s.results }
 
 // publish brings Results up to a committed record.

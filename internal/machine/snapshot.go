@@ -12,6 +12,7 @@ type Snapshot struct {
 	Head     Head             `json:"head"`
 	Turned   int64            `json:"turned"`
 	Shifted  int64            `json:"shifted"`
+	Bytes    int64            `json:"bytes,omitempty"`
 	Records  []snapshotRecord `json:"records"`
 }
 
@@ -29,9 +30,9 @@ func (s *State) snapshotIfDue() *Snapshot {
 		return nil
 	}
 	s.draft.snapshotAt = last.Revision
-	snap := &Snapshot{Revision: last.Revision, At: s.updatedAt, Head: s.head, Turned: s.turned, Shifted: s.shifted}
+	snap := &Snapshot{Revision: last.Revision, At: s.updatedAt, Head: s.head, Turned: s.turned, Shifted: s.shifted, Bytes: s.size.stored}
 	for _, row := range s.draft.rows {
-		snap.At = max(snap.At, row.At)
+		snap.At, snap.Bytes = max(snap.At, row.At), snap.Bytes+int64(len(row.Output))
 	}
 	snap.Records = make([]snapshotRecord, len(s.order))
 	for i, id := range s.order {
@@ -53,6 +54,6 @@ func (s *State) Resume(snap *Snapshot) {
 		}
 	}
 	s.Revision, s.snapshotAt, s.updatedAt = snap.Revision, snap.Revision, snap.At
-	s.head, s.turned, s.shifted = snap.Head, snap.Turned, snap.Shifted
+	s.head, s.turned, s.shifted, s.size.stored = snap.Head, snap.Turned, snap.Shifted, snap.Bytes
 	s.resetDraft()
 }

@@ -21,6 +21,8 @@ type Origin struct {
 	FirstJob            int64
 	// Tick is set if a schedule started the saga, which was then or later.
 	Tick Instant
+	// InputLeftOut is the size of an input that has not been loaded.
+	InputLeftOut int
 	Lineage
 }
 
@@ -42,6 +44,10 @@ type State struct {
 	// results holds nil for a value that has not been loaded, and unloaded counts those.
 	results  plumbing.Results
 	unloaded int
+	// away logs each result that was left out or spared, and arrivals the new ones, once asked to.
+	away     []OutputRef
+	arrivals []address.Step
+	size     size
 	// snapshotAt is the revision of the last snapshot that this state knows of.
 	snapshotAt int64
 	lists      map[address.Step][]json.RawMessage // fan-out lists, split on first use

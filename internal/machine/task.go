@@ -22,8 +22,6 @@ type Task struct {
 	Solo, Announced bool
 	// Closing means that the wait for a signal is over.
 	Closing bool
-	// Items is how many fan-out items the saga has so far.
-	Items int
 	// UseDefault means that a closing wait takes its default for a signal.
 	UseDefault bool
 	// Unless names a wait. If a signal or an expiry is stored for it, the call must not be made.
@@ -96,7 +94,7 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 			Input: s.inputOf(n, r.ID.Path()), Locks: s.locks(),
 		},
 		StepID: r.ID, Turn: r.Turn, Node: n, Timeout: n.Timeout,
-		Solo: r.suspect(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
+		Solo: r.suspect(), Announced: r.Announced, Closing: r.Expires.reached(now),
 	}
 	t.Loan().KeyAge, t.Loan().SagaInput = s.keyAge(r, now), s.Input
 	switch {

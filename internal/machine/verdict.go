@@ -53,7 +53,7 @@ func (m *move) decided(r *Record, e Answered) {
 	case e.Op == plumbing.OpNotBefore:
 		m.delay(r, At(plumbing.Get(e.Answer).At))
 	case e.Op == plumbing.OpItems:
-		m.fanOut(r, e.Output)
+		m.fanOut(r, e.Output, plumbing.Get(e.Answer).MostItems)
 	case e.Op == plumbing.OpLocks:
 		m.takeLocks(r, e.Locks)
 	default:

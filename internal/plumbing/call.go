@@ -61,6 +61,8 @@ type Marks struct {
 	Accepted bool
 	// Unconfirmed marks an unknown that is a refusal of this attempt alone.
 	Unconfirmed bool
+	// MostItems, if set, is how many fan-out items the saga may have with the list that is the answer.
+	MostItems int
 	// At is the answer to OpNotBefore.
 	At time.Time
 	// Hearsay marks an output that came by Settle, where a mistake can leave it empty.

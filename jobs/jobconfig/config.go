@@ -29,6 +29,10 @@ type Config struct {
 	// Workers is how many steps of each definition this process runs at once. It
 	// defaults to 1,600. More than four definitions share 6,400, with at least 100 each.
 	Workers int
+	// Memory is the bytes of sagas that this process holds: half for those that it
+	// is working on, and half to remember long ones between their steps. With large
+	// values it runs fewer steps at once than Workers. It defaults to 128 MiB.
+	Memory int
 	// Services sets limits on the services that steps name. By default each has a
 	// circuit breaker and no limits.
 	Services map[string]ServiceConfig

@@ -8,6 +8,10 @@ type Limits struct {
 	// Input, Output and Signal are in bytes of JSON, and default to 1 MiB each.
 	// A fan-out's list counts as an output.
 	Input, Output, Signal int
+	// Total is the bytes of one saga's input and results together. It defaults to 64 MiB,
+	// or four times the largest of the three above if that is more. A saga past it
+	// keeps every answer and is stuck before its next call. Undos and Finally still run.
+	Total int
 	// Ref is in bytes. It defaults to 255, and may be up to 2,000.
 	Ref int
 	// Steps is per definition, and defaults to 200.

@@ -83,7 +83,7 @@ func (r *rig) serve(ctx context.Context, sub subject, maxAttempts int) (err erro
 		Config: jobconfig.Config{
 			Sagas: sagas, Logger: slog.New(slog.DiscardHandler),
 			// Limits are the client's business, so none is met here that it might have raised.
-			Limits: jobtype.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Steps: 1 << 20, Items: 1 << 20, Depth: 100},
+			Limits: jobtype.Limits{Input: 256 << 20, Output: 256 << 20, Signal: 256 << 20, Total: 1<<31 - 1, Steps: 1 << 20, Items: 1 << 20, Depth: 100},
 		},
 		// River may complete the nudge that a crash cut short, and only the sweep replaces that.
 		Timing:  plumbing.Timing{Poll: 20 * time.Millisecond, Sweep: 2 * time.Second},

@@ -5,6 +5,7 @@ import (
 
 	"go.opentelemetry.io/otel/metric"
 
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -108,9 +109,9 @@ func (c *Client) EnqueueMany(ctx context.Context, reqs []saga.Request) error {
 	return err
 }
 
-// Resolve is [jobs.Client.Resolve], masked.
+// Resolve is [jobs.Client.Resolve], masked and abridged.
 func (c *Client) Resolve(ctx context.Context, id string, r jobs.Resolution) (*saga.Run, error) {
-	return c.masked(ctx)(c.raw.Resolve(ctx, id, r))
+	return c.masked(ctx)(c.raw.Resolve(plumbing.Abridge(ctx), id, r))
 }
 
 // GetSchedule is [jobs.Client.GetSchedule], masked.
@@ -122,18 +123,18 @@ func (c *Client) GetSchedule(ctx context.Context, id string) (*jobs.StoredSchedu
 	return maskSchedule(ctx, s, c.Plan)
 }
 
-// Story is [jobs.Client.Story], masked.
+// Story is [jobs.Client.Story], masked and abridged: of a very large saga, most results are left out.
 func (c *Client) Story(ctx context.Context, id string) (*jobs.Story, error) {
-	story, err := c.raw.Story(ctx, id)
+	story, err := c.raw.Story(plumbing.Abridge(ctx), id)
 	if err != nil {
 		return nil, err
 	}
 	return maskStory(story), nil
 }
 
-// QueueEntries is [jobs.Client.QueueEntries], masked.
+// QueueEntries is [jobs.Client.QueueEntries], masked and abridged.
 func (c *Client) QueueEntries(ctx context.Context, f jobs.Filter, p jobs.Paging) (*jobs.Page[jobs.QueueEntry], error) {
-	page, err := c.raw.QueueEntries(ctx, f, p)
+	page, err := c.raw.QueueEntries(plumbing.Abridge(ctx), f, p)
 	if err != nil {
 		return nil, err
 	}

@@ -28,6 +28,23 @@ type Wire struct {
 	Listens atomic.Int32
 	// DeafenRiver does that to River's, for good.
 	DeafenRiver atomic.Bool
+	// Received counts the bytes of replies.
+	Received atomic.Int64
+	Stall    atomic.Pointer[Stall]
+}
+
+// Stall delays every request and reply that holds Text until Over is closed.
+type Stall struct {
+	Text string
+	Over chan struct{}
+	Met  atomic.Bool
+}
+
+func (s *Stall) delay(data []byte) {
+	if s != nil && bytes.Contains(data, []byte(s.Text)) {
+		s.Met.Store(true)
+		<-s.Over
+	}
 }
 
 // Wired returns a pool like pool, with a Wire in it.
@@ -60,6 +77,7 @@ func hit(trap *atomic.Pointer[string], data []byte) bool {
 }
 
 func (c *wiredConn) Write(data []byte) (int, error) {
+	c.wire.Stall.Load().delay(data)
 	if c.wire.Sever.Load() && c.wire.Cuts.Load() > 0 || hit(&c.wire.CutBefore, data) {
 		c.wire.Cuts.Add(1)
 		_ = c.Close()
@@ -79,6 +97,8 @@ func (c *wiredConn) Write(data []byte) (int, error) {
 func (c *wiredConn) Read(data []byte) (int, error) {
 	for {
 		n, err := c.Conn.Read(data)
+		c.wire.Received.Add(int64(n))
+		c.wire.Stall.Load().delay(data[:n])
 		if c.doomed.Load() || hit(&c.wire.CutReply, data[:n]) {
 			c.wire.Cuts.Add(1)
 			_ = c.Close()

@@ -56,7 +56,7 @@ func takeTurn(ctx context.Context, host *engine.Host, id int64) error {
 	if turn == nil {
 		return err
 	}
-	stories, err := host.Engine.StoriesIn(ctx, host.Store.Direct(), turn.SagaIDs)
+	stories, err := host.Engine.Outlines(ctx, host.Store.Direct(), turn.SagaIDs)
 	if err != nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func act(ctx context.Context, e *engine.Engine, turn *store.BulkTurn, story *eng
 	if choice.NeedsOutput {
 		decision.Output = turn.Output
 	}
-	switch run, err := e.Resolve(ctx, story.Run.ID, decision, true); { // StartBulk has had an empty output confirmed
+	switch run, err := e.Decide(ctx, story.Run.ID, decision, true); { // StartBulk has had an empty output confirmed
 	case err != nil:
 		return "", err
 	case run.CancelPending && action.IfPending != "":

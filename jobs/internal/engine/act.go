@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
-	"github.com/oxbow/oxbow/jobs/internal/perform"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -26,11 +26,15 @@ func Named(ctx context.Context) machine.Author {
 
 // withReason applies an event whose reason must lose the saga's secrets first.
 func (e *Engine) withReason(ctx context.Context, id, reason string, event func(reason string) machine.Event) (machine.Reply, error) {
-	secrets, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) *payload.Scrubber { return h.state.Scrubber() })
+	seen, err := change(ctx, e, id, nil, secretsOf)
 	if err != nil {
 		return machine.Reply{}, err
 	}
-	return change(ctx, e, id, event(secrets.Redact(reason)), replyOf)
+	scrubber, err := e.scrubberOf(ctx, seen, reason)
+	if err != nil {
+		return machine.Reply{}, err
+	}
+	return change(ctx, e, id, event(scrubber.Redact(reason)), replyOf)
 }
 
 // Cancel rolls a saga back if it is not too late. If seen is set, the saga must
@@ -52,12 +56,34 @@ func (e *Engine) BreakLock(ctx context.Context, id, key, reason string) error {
 
 // Resolve carries out an operator's decision. allowEmpty confirms an output that is empty.
 func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolved, allowEmpty bool) (*saga.Run, error) {
+	after, err := e.decide(ctx, id, decision, allowEmpty)
+	if err != nil {
+		return nil, err
+	}
+	run, err := e.fillIn(ctx, after)
+	if err != nil {
+		return nil, fmt.Errorf("the decision was carried out, but the saga could not be read afterwards: %w", err)
+	}
+	return run, nil
+}
+
+// Decide is Resolve for a caller that reads none of the run's values.
+func (e *Engine) Decide(ctx context.Context, id string, decision machine.Resolved, allowEmpty bool) (*saga.Run, error) {
+	after, err := e.decide(ctx, id, decision, allowEmpty)
+	return after.run, err
+}
+
+func (e *Engine) decide(ctx context.Context, id string, decision machine.Resolved, allowEmpty bool) (sketch, error) {
 	decision.By = machine.Author{Actor: payload.Clean(cmp.Or(AuthorOf(ctx).Actor, decision.By.Actor)), Via: AuthorOf(ctx).Via}
 	var def *definition
+	var seen secrets
 	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) Situation {
-		def = h.def
+		def, seen = h.def, secrets{h, h.state}
 		return SituationOf(h.state, decision, e.clock.now())
 	})
+	if err == nil {
+		at.secrets, err = e.scrubberOf(ctx, seen, decision.Reason)
+	}
 	// Some decisions need the saga's code or its workers, which the machine cannot see.
 	if err == nil {
 		decision, err = Checks{def}.Decision(ctx, at, decision, allowEmpty)
@@ -70,9 +96,9 @@ func (e *Engine) Resolve(ctx context.Context, id string, decision machine.Resolv
 		decision.Unserved = !served
 	}
 	if err != nil {
-		return nil, err
+		return sketch{}, err
 	}
-	return change(ctx, e, id, decision, runOf)
+	return change(ctx, e, id, decision, sketchOf)
 }
 
 // Settle answers the call that was sent under key.
@@ -84,19 +110,17 @@ func (e *Engine) Settle(ctx context.Context, key string, answer saga.Answer) err
 	id, _, _ := address.SplitKey(key)
 	type target struct {
 		def     *definition
-		secrets *payload.Scrubber
+		secrets secrets
 	}
-	hasText := answer.Message != "" || answer.Code != ""
-	at, err := serve(ctx, e, id, &request{allOutputs: hasText}, func(h *handle, _ machine.Reply) target {
-		if !hasText {
-			return target{def: h.def}
-		}
-		return target{h.def, h.state.Scrubber()}
-	})
+	at, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) target { return target{h.def, secrets{h, h.state}} })
 	if err != nil {
 		return err
 	}
-	settled, err := Checks{at.def}.Settlement(ctx, key, answer, at.secrets)
+	scrubber, err := e.scrubberOf(ctx, at.secrets, answer.Message+answer.Code)
+	if err != nil {
+		return err
+	}
+	settled, err := Checks{at.def}.Settlement(ctx, key, answer, scrubber)
 	if err != nil {
 		return err
 	}
@@ -150,7 +174,7 @@ func (e *Engine) Signal(ctx context.Context, conn store.Conn, id, name string, v
 	}
 	first, err := db.Signal(ctx, conn, id, name)
 	if err == nil {
-		err = Checks{def}.RepeatedSignal(name, (*perform.Signal)(first), value, at.late)
+		err = Checks{def}.RepeatedSignal(name, signalOf(first), value, at.late)
 	}
 	if err != nil {
 		return err

@@ -23,7 +23,8 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	task, started := c.task, max(w.Engine.clock.now(), c.at)
 	task.Loan().Logger = w.Logger
 	task.Loan().Scrubber = func() *payload.Scrubber {
-		return w.scrubberFor(c, w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
+		scrubber, _ := w.scrubberFor(c, w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
+		return scrubber
 	}
 	if len(w.cfg.Middleware) > 0 {
 		task.Loan().Around = perform.Around(w.cfg.Middleware, c.state, task)
@@ -108,5 +109,9 @@ func (w *worker) vet(l *lane, c *claim, answer saga.Answer) saga.Answer {
 		return answer
 	}
 	whole := w.whole(l)
-	return withoutSecrets(c.task, answer, whole, w.scrubberFor(c, whole), c.childSecrets)
+	scrubber, complete := w.scrubberFor(c, whole)
+	if !complete {
+		answer.Message = "its text is withheld, since the saga's secrets could not be read"
+	}
+	return withoutSecrets(c.task, answer, whole, scrubber, c.childSecrets)
 }

@@ -68,11 +68,7 @@ func withinLimits(limits jobtype.Limits, task *machine.Task, answer saga.Answer)
 	switch {
 	case err != nil:
 	case task.Op == plumbing.OpItems:
-		var items []json.RawMessage
-		if err = json.Unmarshal(answer.Output, &items); err == nil && task.Items+len(items) > limits.Items {
-			err = fmt.Errorf("%w: the saga would have %d fan-out items and Limits.Items is %d; split the work or raise the limit",
-				ErrLimit, task.Items+len(items), limits.Items)
-		}
+		plumbing.Of(&answer).MostItems = limits.Items
 	case task.Op == plumbing.OpLocks:
 		var keys []string
 		err = json.Unmarshal(answer.Output, &keys)

@@ -30,12 +30,12 @@ type claim struct {
 	fetches atomic.Int32
 
 	// Set in the saga's turn.
-	wanted    bool
-	task      *machine.Task
-	state     *machine.State
-	unchecked bool
-	era       int64
+	wanted bool
+	task   *machine.Task
+	state  *machine.State
+	era    int64
 	lacking
+	stock
 }
 
 // snoozeLag is how long River may take to write a snooze.
@@ -51,7 +51,7 @@ func (c *claim) snoozes(job machine.Job, now machine.Instant) bool {
 
 // prepare looks up what c should do. It runs in the saga's turn.
 func (c *claim) prepare(h *handle, now machine.Instant) {
-	c.state, c.unchecked, c.era = h.state, h.unchecked, h.era
+	c.state, c.era = h.state, h.era
 	c.wanted, c.task = h.state.Wants(c.job), h.state.Task(c.job, c.at, max(now, c.at))
 	c.findLack(h, max(now, c.at))
 }
@@ -65,6 +65,7 @@ type lane struct {
 	// waiting counts the jobs that the worker has claimed by itself and that have no slot yet.
 	waiting atomic.Int64
 	fetcher fetcher
+	memory  share
 }
 
 // tryTake takes a slot for a job claimed at insert. Half are left to
@@ -121,7 +122,7 @@ func (w *worker) openLane(queue string) *lane {
 
 // claimInSlot claims a job that is about to be inserted, if a slot is free.
 func (w *worker) claimInSlot(l *lane, job int64) *claim {
-	if !l.tryTake() {
+	if w.memoryRoom(l) == 0 || !l.tryTake() {
 		return nil
 	}
 	if !w.enter() {

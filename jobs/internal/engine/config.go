@@ -40,11 +40,13 @@ func (c Config) withDefaults() Config {
 	c.Retention = cmp.Or(c.Retention, 30*24*time.Hour)
 	c.AuditRetention = cmp.Or(c.AuditRetention, 365*24*time.Hour)
 	c.OverdueAfter = cmp.Or(c.OverdueAfter, time.Hour)
+	c.Memory = cmp.Or(c.Memory, 128<<20)
 	l, t := c.Limits, c.Timing
 	c.Limits = jobtype.Limits{
 		Input: cmp.Or(l.Input, 1<<20), Output: cmp.Or(l.Output, 1<<20), Signal: cmp.Or(l.Signal, 1<<20),
 		Ref: cmp.Or(l.Ref, 255), Steps: cmp.Or(l.Steps, 200), Items: cmp.Or(l.Items, 10_000), Depth: cmp.Or(l.Depth, 10),
 	}
+	c.Limits.Total = cmp.Or(l.Total, max(64<<20, 4*min(max(l.Input, l.Output, l.Signal), 256<<20)))
 	c.Timing = plumbing.Timing{
 		Lease: cmp.Or(t.Lease, 5*time.Second), Poll: cmp.Or(t.Poll, 100*time.Millisecond), Sweep: cmp.Or(t.Sweep, 20*time.Second),
 	}

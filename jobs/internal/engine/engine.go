@@ -51,6 +51,8 @@ func New(pool *pgxpool.Pool, cfg Config) (*Engine, error) {
 	need(cfg.Workers > 0 && cfg.Workers <= 10_000, "Config.Workers must be from 1 to 10,000, or 0 for the default")
 	need(min(cfg.Retention, cfg.AuditRetention, cfg.OverdueAfter) > 0, "Config.Retention, AuditRetention and OverdueAfter must be positive, or 0 for the default")
 	need(min(l.Input, l.Output, l.Signal, l.Ref, l.Steps, l.Items, l.Depth) > 0, "Config.Limits must be positive, or 0 for the default")
+	need(l.Total >= l.Input+machine.MeteredFrom, "Limits.Total must be at least 64 KiB more than Limits.Input, or 0 for the default")
+	need(cfg.Memory > 0, "Config.Memory must be positive, or 0 for the default")
 	need(l.Ref <= 2000, "Limits.Ref must be at most 2,000, which is what an index can hold")
 	need(max(l.Input, l.Output, l.Signal) <= 256<<20, "Limits.Input, Output and Signal must be at most 256 MiB")
 	need(!slices.ContainsFunc(cfg.Middleware, func(m jobtype.Middleware) bool { return m == nil }), "Config.Middleware holds a nil; remove it")

@@ -80,7 +80,7 @@ func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 	w := wr.worker
 	var c *claim
 	l := w.openLane(in.def.queue)
-	if l != nil && in.StartAt.IsZero() {
+	if l != nil && in.StartAt.IsZero() && w.likelyRoom(len(in.Input)) {
 		job, err := wr.newJobID()
 		if err != nil {
 			return nil, err
@@ -90,7 +90,7 @@ func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 		}
 	}
 	era := w.era()
-	origin, err := wr.inserts.Do(in, len(in.Input))
+	origin, err := bySize(&wr.inserts, &wr.bulky.inserts, in, len(in.Input))
 	if err != nil || origin.ID == "" {
 		if c != nil {
 			w.giveBack(l, c)

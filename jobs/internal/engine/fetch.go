@@ -59,7 +59,7 @@ func (w *worker) keepFetching(ctx context.Context, l *lane) {
 
 // fetch claims as many jobs as the lane can start.
 func (w *worker) fetch(l *lane) error {
-	room := cap(l.slots) - len(l.slots) - int(l.waiting.Load())
+	room := min(cap(l.slots)-len(l.slots)-int(l.waiting.Load()), w.memoryRoom(l))
 	l.fetcher.behind.Store(true)
 	if room <= 0 || !w.enter() {
 		return nil

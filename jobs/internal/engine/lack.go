@@ -50,40 +50,44 @@ func (w *worker) whole(l *lane) *plan.Plan {
 type reading struct {
 	state *machine.State
 	lacks string
-	// outputs holds the first byte of each that was found whole.
-	outputs map[*byte]bool
+	// unchecked are the steps whose results have yet to be looked at.
+	unchecked []address.Step
 }
 
-// lacks says what h's saga holds that this build would drop. It runs in the saga's turn.
-func (h *handle) lacks() string {
+// checkedTogether bounds the results that are loaded at once only to be checked.
+const checkedTogether = 32
+
+// lacks says what h's saga holds that this build would drop, or else names results
+// that must be loaded to tell. It runs in the saga's turn, with the input loaded.
+func (h *handle) lacks() (_ string, missing []machine.OutputRef) {
 	def, r := h.def, &h.reading
 	if def.own == nil {
-		return ""
+		return "", nil
 	}
 	if r.state != h.state {
 		*r = reading{state: h.state}
 		r.lacks = lacksField(def.own.Input, def.plan.Input, h.state.Input, "the input")
-		if r.lacks != "" && h.unchecked && def.plan.Input.Check(h.state.Input) != nil {
+		if h.unchecked {
 			r.lacks = "" // no build would do, so checkInput sticks it
 		}
 	}
 	if r.lacks != "" || !def.wider {
-		return r.lacks
+		return r.lacks, nil
 	}
-	if r.outputs == nil {
-		r.outputs = map[*byte]bool{}
-	}
-	for id, output := range h.state.Outputs() {
-		name := address.Name(id)
-		if len(output) == 0 || r.outputs[&output[0]] || def.own.Named(name) == nil {
-			continue
+	for r.unchecked = append(r.unchecked, h.state.TakeArrivals()...); len(r.unchecked) > 0 && r.lacks == ""; r.unchecked = r.unchecked[1:] {
+		id := r.unchecked[0]
+		output, name := h.state.Outputs()[string(id)], address.Name(id)
+		if output == nil {
+			return "", h.state.Unloaded(r.unchecked[:min(len(r.unchecked), checkedTogether)]...)
 		}
-		if r.lacks = lacksField(def.own.Named(name).Output, def.plan.Named(name).Output, output, "the result of step "+name); r.lacks != "" {
-			break
+		if own := def.own.Named(name); own != nil {
+			r.lacks = lacksField(own.Output, def.plan.Named(name).Output, output, "the result of step "+name)
 		}
-		r.outputs[&output[0]] = true
+		h.outputs.Lock()
+		h.state.Spare(id, h.keep)
+		h.outputs.Unlock()
 	}
-	return r.lacks
+	return r.lacks, nil
 }
 
 func lacksField(own, whole *payload.Shape, value []byte, what string) string {
@@ -96,9 +100,8 @@ func lacksField(own, whole *payload.Shape, value []byte, what string) string {
 // findLack sets c.lacks if this build may not carry out c. It runs in the saga's turn.
 func (c *claim) findLack(h *handle, now machine.Instant) {
 	c.lacks = h.state.LacksHandler(c.job, now)
-	if c.lacksHandler = c.lacks != ""; !c.lacksHandler && c.task != nil {
-		c.lacks = h.lacks()
-	}
+	c.lacksHandler = c.lacks != ""
+	c.takeStock(h)
 }
 
 // signalLacks is lacks for a signal, which may be newer than all that the saga's state knows.
@@ -148,7 +151,7 @@ func (w *worker) takeLeft(ctx context.Context) error {
 
 func (w *worker) takeFrom(ctx context.Context, l *lane, line store.LackLine, waited time.Duration) error {
 	// At least one, or a worker that River keeps full would never get to them.
-	room := max(cap(l.slots)-len(l.slots), 1) - int(l.waiting.Load())
+	room := max(min(cap(l.slots)-len(l.slots), w.memoryRoom(l)), 1) - int(l.waiting.Load())
 	if room <= 0 || !w.lease.sound() || !w.enter() {
 		return nil
 	}

@@ -2,40 +2,46 @@ package engine
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 )
 
-// A read leaves out the results that are large, or older than the saga's snapshot.
+// A read leaves out the values that are large, or older than the saga's snapshot.
 // They are loaded when something is about to use them.
 
 func (wr *writer) fill(h *handle, refs []machine.OutputRef) error {
+	refs = slices.DeleteFunc(refs, func(ref machine.OutputRef) bool { return !h.state.Lacks(ref) })
 	if len(refs) == 0 {
 		return nil
 	}
-	values, err := wr.db.Outputs(wr.ctx, h.id, refs)
-	h.outputs.Lock()
-	defer h.outputs.Unlock()
-	for i, value := range values {
-		h.state.Fill(refs[i], value)
-	}
-	return err
+	return eachValue(wr.ctx, wr.db, wr.bulkyConn, h.id, refs, func(ref machine.OutputRef, value []byte) bool {
+		h.outputs.Lock()
+		defer h.outputs.Unlock()
+		h.state.Fill(ref, value)
+		return true
+	})
 }
 
 // fillFor loads what the requests will use.
 func (wr *writer) fillFor(h *handle, reqs []*request) error {
 	for _, req := range reqs {
-		refs := append(h.state.Needs(req.event), h.state.Unloaded(req.outputs...)...)
-		// Where builds differ, a worker must check every result for fields that it lacks.
-		if req.allOutputs || !req.outside && h.def.wider {
-			refs = h.state.AllUnloaded()
-		}
-		if err := wr.fill(h, refs); err != nil {
+		if err := wr.fill(h, slices.Concat(req.values, h.state.Needs(req.event), h.state.Unloaded(req.outputs...))); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// spare lets go of the results that a large saga has just stored. It needs the lock on h's outputs.
+func (h *handle) spare(rows []machine.Row) {
+	if h.def.wider {
+		return // each has yet to be checked for fields that this build lacks
+	}
+	for i := range rows {
+		h.state.Spare(rows[i].OutputOf, h.keep)
+	}
 }
 
 // fetchOutputs loads results for a handler, which waits out any trouble with the database.

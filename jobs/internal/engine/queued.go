@@ -38,7 +38,7 @@ func (w *worker) runNudge(l *lane, job store.Claimed) {
 	look := func(h *handle) {
 		damaged, behind = h.state.Damaged(), h.state.Behind()
 		c.state, c.task = h.state, h.state.Woken(address.Step(job.Nudged), max(w.Engine.clock.now(), c.at))
-		c.lacks = h.lacks()
+		c.takeStock(h)
 	}
 	if !w.submit(h, &request{fresh: true, then: look}) {
 		return
@@ -50,7 +50,7 @@ func (w *worker) runNudge(l *lane, job store.Claimed) {
 	answer := &request{from: c}
 	if c.task != nil {
 		if c.lacks == "" {
-			answer.event = w.perform(l, h, c)
+			answer.event = w.performWoken(l, h, c)
 		}
 		if c.lacks != "" { // perhaps found in the signal
 			answer.event = w.leave(l, c, job.Nudged)

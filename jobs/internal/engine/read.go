@@ -11,6 +11,7 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
+	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/jobtype"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -42,6 +43,11 @@ func (e *Engine) load(ctx context.Context, conn store.Conn, from int64, ids ...s
 		} else if err != nil {
 			return nil, nil, err
 		}
+		if from == store.Outline && plumbing.Abridged(ctx) {
+			if err := e.fillInStory(ctx, conn, def.plan, stored); err != nil {
+				return nil, nil, err
+			}
+		}
 		states[i] = machine.New(def.plan, stored.Origin)
 		stored.FoldInto(states[i])
 	}
@@ -60,10 +66,10 @@ func (e *Engine) normalID(ctx context.Context, id string) (string, error) {
 // change applies an event, which may be nil, to the latest state of a saga, and
 // then calls look in the saga's turn.
 func change[T any](ctx context.Context, e *Engine, id string, event machine.Event, look func(*handle, machine.Reply) T) (T, error) {
-	return serve(ctx, e, id, &request{event: event, allOutputs: true}, look)
+	return serve(ctx, e, id, &request{event: event}, look)
 }
 
-// serve is change for a look that uses only the results that req asks for.
+// serve is change for any request.
 func serve[T any](ctx context.Context, e *Engine, id string, req *request, look func(*handle, machine.Reply) T) (T, error) {
 	var seen T
 	id, err := e.normalID(ctx, id)
@@ -90,11 +96,13 @@ func serve[T any](ctx context.Context, e *Engine, id string, req *request, look 
 	})
 }
 
-func runOf(h *handle, _ machine.Reply) *saga.Run { return h.state.Run() }
-
 // Get returns a saga as it stands.
 func (e *Engine) Get(ctx context.Context, id string) (*saga.Run, error) {
-	return change(ctx, e, id, nil, runOf)
+	seen, err := change(ctx, e, id, nil, sketchOf)
+	if err != nil {
+		return nil, err
+	}
+	return e.fillIn(ctx, seen)
 }
 
 // Find returns the saga with a name and ref.
@@ -146,16 +154,23 @@ func (e *Engine) Stories(ctx context.Context, ids ...string) ([]*Story, error) {
 	if err := e.ready(ctx); err != nil {
 		return nil, err
 	}
-	return e.StoriesIn(ctx, e.idle.db.Direct(), ids)
+	if plumbing.Abridged(ctx) {
+		return e.stories(ctx, e.idle.db.Direct(), store.Outline, ids)
+	}
+	return e.stories(ctx, e.idle.db.Direct(), store.Whole, ids)
 }
 
-// StoriesIn is Stories through conn, for work that must not wait for the application's pool.
-func (e *Engine) StoriesIn(ctx context.Context, conn store.Conn, ids []string) ([]*Story, error) {
+// Outlines is Stories through conn, without large values, for judging what may be done.
+func (e *Engine) Outlines(ctx context.Context, conn store.Conn, ids []string) ([]*Story, error) {
+	return e.stories(ctx, conn, store.Outline, ids)
+}
+
+func (e *Engine) stories(ctx context.Context, conn store.Conn, from int64, ids []string) ([]*Story, error) {
 	spelled := make([]string, len(ids))
 	for i, id := range ids {
 		spelled[i] = store.ID(id).String()
 	}
-	states, stored, err := e.load(ctx, conn, store.Whole, spelled...)
+	states, stored, err := e.load(ctx, conn, from, spelled...)
 	if errors.Is(err, plan.ErrUnreadable) {
 		err = nil // it must not hold up the others
 	}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/machine"
-	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -41,14 +40,17 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 	if !w.refresh(h, c, nil) {
 		return false
 	}
-	if !c.wanted {
-		return true
-	}
-	declined := machine.Declined{Job: c.job, Broken: c.checkInput()}
 	finish := func(event machine.Event) bool {
 		req.event = event
 		return w.submit(h, req)
 	}
+	if c.wanted && !w.equip(l, h, c) {
+		return finish(machine.Declined{Job: c.job, Wait: w.roomWait()})
+	}
+	if !c.wanted {
+		return true
+	}
+	declined := machine.Declined{Job: c.job, Broken: c.unfit}
 	if c.lacks != "" && declined.Broken == "" {
 		return finish(w.leave(l, c, ""))
 	}
@@ -88,7 +90,7 @@ func (w *worker) step(l *lane, h *handle, c *claim, req *request) bool {
 		alive := w.refresh(h, c, again)
 		// A service's limits were not consulted about a call this late.
 		stale := c.task != nil && !c.task.Solo && uptime()-admitted > time.Second
-		if !alive || c.task == nil || c.lacks != "" || stale || w.stopping.Load() {
+		if !alive || c.task == nil || c.lacks != "" || len(c.missing) > 0 || c.unfit != "" || stale || w.stopping.Load() {
 			pass(saga.Answer{Outcome: saga.OutcomePostponed})
 			return alive && finish(declined)
 		}
@@ -127,16 +129,4 @@ func (w *worker) refresh(h *handle, c *claim, req *request) bool {
 		}
 		req = nil
 	}
-}
-
-// checkInput says why input that came in through SQL fits no build of the saga.
-func (c *claim) checkInput() string {
-	if !c.unchecked || c.task != nil && c.task.Step == saga.FinallyStep {
-		return ""
-	}
-	err := c.state.Plan.Input.Check(c.state.Input)
-	if err == nil {
-		return ""
-	}
-	return payload.Clean("the input does not fit the saga: " + err.Error() + "; cancel the saga and enqueue it again under a new ref")
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plan"
-	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/saga"
 )
 
@@ -33,14 +32,17 @@ func withoutSecrets(task *machine.Task, answer saga.Answer, whole *plan.Plan, ow
 	return redacted(answer, own, node.Output.Secrets(task.Payload)...)
 }
 
-// scrubberFor loads every result first, since a service may echo what an earlier step got from it.
-func (w *worker) scrubberFor(c *claim, whole *plan.Plan) (scrubber *payload.Scrubber) {
-	var loaded bool
-	c.task.Loan().Results(func(*plumbing.Results) { scrubber, loaded = c.state.ScrubberBy(whole), c.state.Loaded() }) // for the lock that it holds
-	if !loaded {
-		w.visit(c.task.SagaID, &request{allOutputs: true, then: func(h *handle) { scrubber = h.state.ScrubberBy(whole) }})
+// scrubberFor waits out any trouble with the database for as long as the worker lives.
+func (w *worker) scrubberFor(c *claim, whole *plan.Plan) (scrubber *payload.Scrubber, complete bool) {
+	if w.persist(c.task.SagaID, func() (err error) {
+		scrubber, err = c.secrets.scrubber(w.alive, w.Store, w.writer.bulkyConn, whole)
+		return err
+	}) {
+		return scrubber, true
 	}
-	return scrubber
+	// The handler has outlived the worker, and its answer may yet be stored.
+	scrubber, err := c.secrets.scrubber(context.WithoutCancel(w.alive), w.Store, w.Engine.bulkyConn, whole)
+	return scrubber, err == nil
 }
 
 // Scrubbers calls use with each of the sagas' scrubbers, which is nil for one that is gone
@@ -52,16 +54,20 @@ func (e *Engine) Scrubbers(ctx context.Context, ids []string, use func(id string
 		for i, id := range some {
 			spelled[i] = store.ID(id).String()
 		}
-		states, _, err := e.load(ctx, e.idle.db.Direct(), store.Whole, spelled...)
+		states, _, err := e.load(ctx, e.idle.db.Direct(), store.FromStart, spelled...)
 		if err != nil && !errors.Is(err, plan.ErrUnreadable) {
 			return err
 		}
 		for i, state := range states {
 			if state == nil {
 				use(some[i], nil)
-			} else {
-				use(some[i], state.Scrubber())
+				continue
 			}
+			scrubber := state.Scrubber()
+			if err := teach(ctx, e.idle.db, e.idle.db.Direct(), state.ID, state.Plan, state.AllUnloaded(), scrubber); err != nil {
+				return err
+			}
+			use(some[i], scrubber)
 		}
 	}
 	return nil

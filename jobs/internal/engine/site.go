@@ -45,16 +45,32 @@ func (s site) Vet(answer saga.Answer) saga.Answer { return s.w.vet(s.l, s.c, ans
 
 func (s site) Signal(wait address.Step) (*perform.Signal, error) {
 	signal, err := briefly(s.w, s.h.id, func(ctx context.Context) (*store.Signal, error) {
-		return s.w.Store.Signal(ctx, s.w.Store.Brief(), s.h.id, string(wait))
+		return s.w.Store.SmallSignal(ctx, s.h.id, string(wait), light)
 	})
-	return (*perform.Signal)(signal), err
+	// A reminder only asks whether there is one.
+	if err == nil && signal != nil && signal.LeftOut > 0 && s.c.task.Op == plumbing.OpAccept {
+		if !s.w.makeRoom(s.l, s.h, int64(signal.LeftOut)) {
+			return nil, perform.Later(s.w.roomWait())
+		}
+		signal, err = briefly(s.w, s.h.id, func(ctx context.Context) (*store.Signal, error) {
+			return s.w.Store.Signal(ctx, s.w.writer.bulkyConn, s.h.id, string(wait))
+		})
+	}
+	return signalOf(signal), err
+}
+
+func signalOf(stored *store.Signal) *perform.Signal {
+	if stored == nil {
+		return nil
+	}
+	return &perform.Signal{Payload: stored.Payload, Sender: stored.Sender}
 }
 
 func (s site) CloseWait(wait address.Step, fallback []byte) (*perform.Signal, error) {
 	signal, err := briefly(s.w, s.h.id, func(ctx context.Context) (*store.Signal, error) {
 		return s.w.Store.CloseWait(ctx, s.h.id, string(wait), fallback)
 	})
-	return (*perform.Signal)(signal), err
+	return signalOf(signal), err
 }
 
 func (s site) TakeLocks(keys []string) ([]saga.Lock, error) {
@@ -63,12 +79,16 @@ func (s site) TakeLocks(keys []string) ([]saga.Lock, error) {
 	})
 }
 
-func (s site) Child(id string, event machine.Event) (child *saga.Run, instead saga.Answer) {
-	look := &request{fresh: true, allOutputs: true, event: event, then: func(h *handle) { child, s.c.childSecrets = h.state.Run(), h.state.Scrubber() }}
-	if s.w.writer.send(id, look); child == nil {
-		instead = unseen(id, look)
+func (s site) Child(id string, event machine.Event) (*saga.Run, saga.Answer) {
+	var child childSeen
+	look := &request{fresh: true, event: event, then: func(h *handle) { child = seeChild(h) }}
+	if s.w.writer.send(id, look); child.run == nil {
+		return nil, unseen(id, look)
 	}
-	return child, instead
+	if instead, ok := s.w.loadChild(s.l, s.h, s.c, child); !ok {
+		return nil, instead
+	}
+	return child.run, saga.Answer{}
 }
 
 // briefly runs a statement that another transaction may block, until it goes

@@ -51,6 +51,7 @@ func (wr *writer) turn(h *handle, reqs []*request) {
 			err = wr.apply(h, reqs)
 		}
 	}
+	wr.weigh(h)
 	for _, req := range reqs {
 		switch {
 		case errors.Is(err, machine.ErrNotFound):
@@ -77,7 +78,7 @@ func (wr *writer) read(h *handle, fresh bool) error {
 	if h.state != nil && !h.state.Damaged() {
 		read.Have = h.state.Revision
 	}
-	stored, err := wr.loads.Do(read, 0)
+	stored, err := wr.load(read)
 	switch {
 	case err != nil:
 		return err
@@ -140,12 +141,6 @@ func (wr *writer) apply(h *handle, reqs []*request) error {
 			return req.refusal
 		}
 	}
-	if wr.worker != nil {
-		if err := wr.fill(h, state.TasksNeed()); err != nil {
-			state.Revert()
-			return err
-		}
-	}
 	switch {
 	case state.Pending():
 		return wr.commit(h, reqs, world.Now)
@@ -192,7 +187,7 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 	h.concluding.Store(write.FinishesOrSticks())
 	defer h.concluding.Store(false)
 	sent := uptime()
-	won, err := wr.commits.Do(write, write.Size())
+	won, err := bySize(&wr.commits, &wr.bulky.commits, write, write.Size())
 	if wr.dropJobIDs(err) {
 		err = nil
 	}
@@ -212,7 +207,9 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 	}
 	h.outputs.Lock()
 	state.Commit()
+	h.spare(change.Rows)
 	h.outputs.Unlock()
+	wr.weigh(h) // before its next jobs start
 	h.note(change.Summary.Status)
 	if write.FinishesOrSticks() {
 		if !state.Loaded() {

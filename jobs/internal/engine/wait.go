@@ -83,11 +83,14 @@ func (e *Engine) Wait(ctx context.Context, id string) (*saga.Run, error) {
 // getDurable is Get, but reports no ending that a failover could take back.
 func (e *Engine) getDurable(ctx context.Context, id string) (*saga.Run, error) {
 	var replicated bool
-	run, err := change(ctx, e, id, nil, func(h *handle, _ machine.Reply) *saga.Run {
-		run := h.state.Run()
-		replicated = h.replicated && run.Status.Finished()
-		return run
+	seen, err := change(ctx, e, id, nil, func(h *handle, reply machine.Reply) sketch {
+		replicated = h.replicated && h.state.Status().Finished()
+		return sketchOf(h, reply)
 	})
+	if err != nil {
+		return nil, err
+	}
+	run, err := e.fillIn(ctx, seen)
 	if err != nil || !replicated {
 		return run, err
 	}

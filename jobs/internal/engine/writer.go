@@ -4,7 +4,6 @@ import (
 	"context"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/address"
@@ -24,9 +23,13 @@ type writer struct {
 	loads   batch.Group[store.Read, *store.Stored]
 	commits batch.Group[*store.Write, bool]
 	inserts batch.Group[insertion, machine.Origin]
+	bulky   bulky
 
 	mu      sync.Mutex
 	handles map[string]*handle
+	cache   cache
+	// granted is the memory that the sagas in hand have been given.
+	granted atomic.Int64
 
 	idsMu  sync.Mutex
 	jobIDs []int64
@@ -38,15 +41,14 @@ func newWriter(ctx context.Context, e *Engine, db *store.Store, w *worker) *writ
 	if w != nil {
 		wr.owner, wr.commits.Linger = w.ID, w.linger
 	}
-	wr.loads.Run = timed(wr, func(ctx context.Context, reads []store.Read) ([]*store.Stored, machine.Instant, error) {
-		return db.Load(ctx, db.Brief(), reads)
-	})
+	wr.loads.Run = timed(wr, db.LoadShort)
 	wr.commits.Run = timed(wr, func(ctx context.Context, writes []*store.Write) ([]bool, machine.Instant, error) {
 		return db.Commit(ctx, wr.owner, writes)
 	})
 	wr.inserts.Run = timed(wr, wr.insertBatch)
 	wr.commits.Split = func(err error) bool { return store.Blocked(err) || store.Unwritable(err) }
 	wr.inserts.Split = store.Unwritable // when blocked, each caller goes on alone
+	wr.bulky.init(wr)
 	return wr
 }
 
@@ -92,9 +94,12 @@ func (wr *writer) dropJobIDs(err error) bool {
 // its turn, and serves every request that has queued.
 type handle struct {
 	id string
+	// keep is how many bytes of results stay loaded without being asked for.
+	keep int64
 	// These are guarded by the writer.
 	refs   int
-	expiry *time.Timer
+	cached cached
+	grant  grant
 
 	mu    sync.Mutex
 	queue []*request
@@ -116,44 +121,33 @@ type handle struct {
 	// concluding is set while a change that finishes or sticks it is being written.
 	concluding atomic.Bool
 	large      atomic.Bool
+	// footprint is the memory that the state takes, and weight what work on it needs.
+	footprint, weight atomic.Int64
+	taught            taught
 }
-
-const (
-	// A saga with more revisions than largeSaga stays cached for a while after its
-	// last use, or each fetched job of a fan-out or a long wait would read all of its history.
-	largeSaga = 64
-	cachedFor = 5 * time.Minute
-)
 
 func (wr *writer) acquire(id string) *handle {
 	wr.mu.Lock()
 	defer wr.mu.Unlock()
 	h := wr.handles[id]
 	if h == nil {
-		h = &handle{id: id}
+		h = &handle{id: id, keep: wr.engine.cfg.keptBytes()}
 		wr.handles[id] = h
 	}
-	if h.refs++; h.expiry != nil {
-		h.expiry.Stop()
-		h.expiry = nil
-	}
+	h.refs++
+	wr.cache.take(h)
 	return h
 }
 
 func (wr *writer) release(h *handle) {
 	wr.mu.Lock()
 	defer wr.mu.Unlock()
-	switch h.refs--; {
-	case h.refs > 0:
-	case h.going.Load() && h.large.Load():
-		h.expiry = time.AfterFunc(cachedFor, func() {
-			wr.mu.Lock()
-			defer wr.mu.Unlock()
-			if h.refs == 0 && wr.handles[h.id] == h {
-				delete(wr.handles, h.id)
-			}
-		})
-	default:
+	if h.refs--; h.refs > 0 {
+		return
+	}
+	if wr.endGrant(h); h.going.Load() && h.large.Load() {
+		wr.keep(h)
+	} else {
 		delete(wr.handles, h.id)
 	}
 }
@@ -185,9 +179,9 @@ type request struct {
 	// outside marks a caller's request. Its event is acknowledged only once durable,
 	// even if it changed nothing. With no event, a read-only server may answer it.
 	outside bool
-	// outputs names results that then will use, and allOutputs asks for every one.
-	outputs    []address.Step
-	allOutputs bool
+	// outputs names results that then will use. They are loaded first, as values are.
+	outputs []address.Step
+	values  []machine.OutputRef
 	// from is the claim that event gives up. Its slot can take the next job.
 	from *claim
 	// then runs once all is committed, still in the turn.

@@ -4,6 +4,8 @@ package perform
 
 import (
 	"encoding/json"
+	"errors"
+	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
@@ -65,8 +67,16 @@ func (e errand) answer(answer saga.Answer) machine.Answered {
 	return e.task.Answer(answer, e.claimed, e.claimed)
 }
 
+// Later is an error that is no trouble: the site is too busy for the task, for about this long.
+type Later time.Duration
+
+func (Later) Error() string { return "the worker is too busy" }
+
 // Postponed is the answer of a task that Oxbow's own trouble has held up.
 func Postponed(err error) saga.Answer {
+	if wait, ok := errors.AsType[Later](err); ok {
+		return saga.Answer{Outcome: saga.OutcomePostponed, Wait: time.Duration(wait)}
+	}
 	return saga.Answer{Outcome: saga.OutcomePostponed, Message: payload.Redact(err.Error())}
 }
 

@@ -55,6 +55,7 @@ paths:
     get:
       operationId: getStory
       summary: Read a saga with its history, its legal actions and its notes
+      description: Past about 4 MiB of large results, a remark stands in for each of the rest. Reading the saga itself gives them all.
       parameters:
         - $ref: "#/components/parameters/id"
       responses:

@@ -175,15 +175,11 @@ func resolve(r *request, reason string) (string, error) {
 
 // shape returns the shape of a step's result or signal, in the saga that the form names.
 func (r *request) shape(stepID string) (*saga.Shape, error) {
-	run, err := r.client.Get(r.ctx, r.field("saga"))
+	story, err := r.client.Story(r.ctx, r.field("saga"))
 	if err != nil {
 		return nil, err
 	}
-	plan, err := r.client.Plan(r.ctx, run.Name, run.Version)
-	if err != nil {
-		return nil, err
-	}
-	return outputShape(plan, stepID), nil
+	return outputShape(story.Plan, stepID), nil
 }
 
 func signalForm(run *saga.Run, d decision) ui.Form {
