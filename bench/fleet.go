@@ -35,6 +35,8 @@ type setup struct {
 	// Hang makes a saga's first step last for ever, and Slow makes it last that long.
 	Hang bool
 	Slow time.Duration
+	// Heavy, if set, adds a saga with that kind of large value.
+	Heavy heavyValue
 }
 
 func (s setup) definitions(calls *atomic.Int64) (defs []*saga.Definition[order], cfg jobs.Config) {
@@ -56,6 +58,9 @@ func (s setup) definitions(calls *atomic.Int64) (defs []*saga.Definition[order],
 		nodes = append(nodes, plainStep(i, name, do, undo).Service(s.Service))
 	}
 	cfg = jobs.Config{Logger: errorLog, Retention: s.Retention, Sagas: []saga.Runnable{waiter}}
+	if s.Heavy != "" {
+		cfg.Sagas = append(cfg.Sagas, heavySaga(s.Heavy))
+	}
 	for i := range max(s.Definitions, 1) {
 		defs = append(defs, saga.Define(fmt.Sprint("checkout", i), 1, nodes...))
 		cfg.Sagas = append(cfg.Sagas, defs[i])

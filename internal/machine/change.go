@@ -112,7 +112,7 @@ func (s *State) Seal(newID func() int64) *Change {
 		last.Records = append(last.Records, r.stored())
 	}
 	s.sealed = last.Records
-	if s.head != d.head || s.Revision == 0 {
+	if s.meter(); s.head != d.head || s.Revision == 0 {
 		last.Head = new(s.head)
 	}
 	s.date()

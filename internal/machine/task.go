@@ -23,8 +23,6 @@ type Task struct {
 	Share int64
 	// Closing means that the wait for a signal is over.
 	Closing bool
-	// Items is how many fan-out items the saga has so far.
-	Items int
 	// UseDefault means that a closing wait takes its default for a signal.
 	UseDefault bool
 	// Unless names a wait. If a signal or an expiry is stored for it, the call must not be made.
@@ -97,7 +95,7 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 			Input: s.inputOf(n, r.ID.Path()), Locks: s.locks(),
 		},
 		StepID: r.ID, Turn: r.Turn, Node: n, Timeout: n.Timeout,
-		Suspect: r.suspect(), Share: r.share(), Announced: r.Announced, Closing: r.Expires.reached(now), Items: s.head.Items,
+		Suspect: r.suspect(), Share: r.share(), Announced: r.Announced, Closing: r.Expires.reached(now),
 	}
 	t.Loan().KeyAge, t.Loan().SagaInput = s.keyAge(r, now), s.Input
 	switch {

@@ -63,6 +63,8 @@ type Marks struct {
 	Unconfirmed bool
 	// Panicked marks an unknown that is the handler's own fault.
 	Panicked bool
+	// MostItems, if set, is how many fan-out items the saga may have with the list that is the answer.
+	MostItems int
 	// At is the answer to OpNotBefore.
 	At time.Time
 	// Hearsay marks an output that came by Settle, where a mistake can leave it empty.

@@ -29,18 +29,18 @@ type claim struct {
 	fetches atomic.Int32
 
 	// Set in the saga's turn.
-	wanted    bool
-	task      *machine.Task
-	state     *machine.State
-	unchecked bool
-	stage     admission.Stage
-	era       int64
+	wanted bool
+	task   *machine.Task
+	state  *machine.State
+	stage  admission.Stage
+	era    int64
 	lacking
+	stock
 }
 
 // prepare looks up what c should do. It runs in the saga's turn.
 func (c *claim) prepare(h *handle, now machine.Instant) {
-	c.state, c.unchecked, c.era = h.state, h.unchecked, h.era
+	c.state, c.era = h.state, h.era
 	c.wanted, c.task = h.state.Wants(c.job), h.state.Task(c.job, c.at, max(now, c.at))
 	if c.task != nil && c.task.Node.Service != "" {
 		c.stage = h.state.Standing(c.task.StepID)
@@ -55,6 +55,7 @@ type lane struct {
 	slots   chan struct{}
 	paused  atomic.Bool
 	fetcher fetcher
+	memory  share
 }
 
 // tryTake takes a slot for a job claimed at insert. Half are left to
@@ -115,7 +116,7 @@ func (w *worker) openLane(queue string) *lane {
 
 // claimInSlot claims a job that is about to be inserted, if a slot is free.
 func (w *worker) claimInSlot(l *lane, job int64) *claim {
-	if !l.tryTake() {
+	if w.memoryRoom(l) == 0 || !l.tryTake() {
 		return nil
 	}
 	if !w.enter() {

@@ -81,7 +81,7 @@ func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 	var c *claim
 	l := w.openLane(in.def.queue)
 	// While others wait, it takes its turn among them.
-	if l != nil && in.StartAt.IsZero() && !l.fetcher.behind.Load() {
+	if l != nil && in.StartAt.IsZero() && !l.fetcher.behind.Load() && w.likelyRoom(len(in.Input)) {
 		job, err := wr.newJobID()
 		if err != nil {
 			return nil, err
@@ -91,7 +91,7 @@ func (wr *writer) enqueue(in insertion) (*saga.Run, error) {
 		}
 	}
 	era := w.era()
-	origin, err := wr.inserts.Do(in, len(in.Input))
+	origin, err := bySize(&wr.inserts, &wr.bulky.inserts, in, len(in.Input))
 	if err != nil || origin.ID == "" {
 		if c != nil {
 			w.giveBack(l, c)

@@ -97,7 +97,7 @@ func (w *worker) fetch() (crowded bool, err error) {
 	defer w.busy.Done()
 	var fetches []*store.Fetch
 	for _, queue := range w.queues {
-		if room := w.lanes[queue].reserve(); room > 0 {
+		if room := w.reserve(w.lanes[queue]); room > 0 {
 			fetches = append(fetches, &store.Fetch{Queue: queue, Room: room})
 		}
 	}
@@ -117,14 +117,14 @@ func (w *worker) fetch() (crowded bool, err error) {
 }
 
 // reserve sets slots aside for a claim, if the lane wants one, and says how many.
-func (l *lane) reserve() (room int) {
+func (w *worker) reserve(l *lane) (room int) {
 	f := &l.fetcher
 	if !f.wanted.Load() {
 		return 0
 	}
-	most := cap(l.slots)
+	most := w.memoryRoom(l)
 	if !f.behind.Load() {
-		most = firstClaim
+		most = min(most, firstClaim)
 	}
 	if room = l.take(most); room == 0 {
 		f.behind.Store(true)
