@@ -225,7 +225,7 @@ func TestAChildThatCannotStartSticksItsStepAndSaysWhy(t *testing.T) {
 	}
 }
 
-func TestAChildIsNotStartedBesideTheSagaThatItsStepEnqueuedByHand(t *testing.T) {
+func TestAChildIsNotStartedBesideWhatAnEarlierAttemptMayHaveDone(t *testing.T) {
 	t.Parallel()
 	d, pool := &diary{}, ct.Pool(t)
 	child := saga.Define("child", 1, d.step("charge"))
@@ -240,8 +240,8 @@ func TestAChildIsNotStartedBesideTheSagaThatItsStepEnqueuedByHand(t *testing.T) 
 	}).Retry(hasty))
 	client = ct.Start(t, pool, ct.Sagas(def, child))
 	run := ct.Run(t, client, def.Request("r", order{}), saga.Stuck)
-	byHand := ct.Wait(t, client, sure(client.Find(t.Context(), "child", run.ID+":step"))(t).ID, saga.Completed)
-	require.Contains(t, run.Cause.Message, byHand.ID)
+	ct.Wait(t, client, sure(client.Find(t.Context(), "child", run.ID+":step"))(t).ID, saga.Completed)
+	require.Contains(t, run.Cause.Message, "may have had an effect of its own")
 	resolve(t, client, run, jobs.MarkDone, "step", `"by hand"`)
 	ct.Wait(t, client, run.ID, saga.Completed)
 	require.Equal(t, []string{"charge"}, d.all())

@@ -150,3 +150,17 @@ func TestGoAndSQLAgreeOnTenantsAndPriorities(t *testing.T) {
 			SELECT count(DISTINCT (queue, s.tenant, s.priority)) FROM oxbow.river_job j JOIN oxbow.sagas s ON s.first_job = j.id WHERE s.id IN ($1, $2)`, id, run.ID))
 	}
 }
+
+func TestALongSagaGivesUpItsSlotToAnotherTenantsSagaUnderWay(t *testing.T) {
+	t.Parallel()
+	d, pool := &diary{}, ct.Pool(t)
+	endless := saga.Repeat("rounds", 1_000_000, func(c saga.Call[order]) bool { return c.Input.Note == "long" }, saga.NoUndo("work", d.noting))
+	def := saga.Define("s", 1, approval(time.Hour), endless)
+	client := startWithOneSlot(t, pool, def)
+	short, long := ct.Enqueue(t, client, owned(def, "short", 1, "b", 0)[0]), ct.Enqueue(t, client, owned(def, "long", 1, "a", 0)[0])
+	ct.Until(t, client, short, "it waits", func(run *saga.Run) bool { return run.Revision > 1 })
+	require.NoError(t, client.Signal(t.Context(), long, "approve", "yes"))
+	awaitCalls(t, d, 1)
+	require.NoError(t, client.Signal(t.Context(), short, "approve", "yes"))
+	ct.Wait(t, client, short, saga.Completed)
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
+	"github.com/oxbow/oxbow/db/store"
 	ct "github.com/oxbow/oxbow/internal/testkit/clienttest"
 	"github.com/oxbow/oxbow/internal/testkit/pgtest"
 	"github.com/oxbow/oxbow/jobs"
@@ -274,4 +275,16 @@ func TestLongHistoriesArePrunedAFewAtATime(t *testing.T) {
 		SELECT gen_random_uuid(), 15000, now() - interval '1 day', 1, 's', 'completed', '' FROM generate_series(1, 5)`)
 	require.Zero(t, keptAfterPruning(t, pool, "s"))
 	require.Equal(t, 3, ct.Count(t, pool, "SELECT count(*) FROM oxbow.tally_log"), "each batch is tallied apart")
+}
+
+func TestTheNudgeOfAWorkerThatDiedIsReplacedOnceAndWithNoComplaint(t *testing.T) {
+	t.Parallel()
+	pool := ct.Pool(t)
+	def := saga.Define("s", 1, approval(time.Hour))
+	client := ct.New(t, pool, ct.Sagas(def))
+	require.NoError(t, client.Signal(t.Context(), ct.Enqueue(t, client, def.Request("r", order{})), "approve", "yes"))
+	exec(t, pool, `UPDATE oxbow.river_job SET state = 'running', attempt = 1, attempted_at = now(), attempted_by = '{gone}' WHERE kind = 'oxbow_nudge'`)
+	db, job := store.New(pool, "oxbow"), int64(ct.Count(t, pool, `SELECT id FROM oxbow.river_job WHERE kind = 'oxbow_nudge'`))
+	require.NoError(t, errors.Join(db.ReplaceNudge(t.Context(), job), db.ReplaceNudge(t.Context(), job)))
+	require.Equal(t, 1, ct.Count(t, pool, `SELECT count(*) FROM oxbow.river_job WHERE kind = 'oxbow_nudge' AND state = 'available'`))
 }

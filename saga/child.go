@@ -16,23 +16,26 @@ import (
 // a nil result gives the zero value. If it is compensated the step has failed, and
 // if it is abandoned the step is in doubt. When the parent no longer wants the
 // step, the child is cancelled and its ending awaited.
+//
+// The child's name and version are part of the parent's definition: to change either,
+// give the parent a new version.
 func Child[In, Sub, Out any](def *Definition[Sub], input func(Call[In]) Sub, result func(*Run) Out) func(context.Context, Call[In]) (Out, error) {
-	return func(_ context.Context, c Call[In]) (out Out, err error) {
+	return childAction(def.title(), func(c Call[In]) (out Out, err error) {
 		ended, err := childOf(c.scope, def, input, c)
 		if err == nil && result != nil {
 			out = result(ended)
 		}
 		return out, err
-	}
+	})
 }
 
 // UndoChild makes an undo that is a saga of its own. It succeeds if the child
 // completes. Any other ending makes the parent stuck.
 func UndoChild[In, Sub, Out any](def *Definition[Sub], input func(Undo[In, Out]) Sub) func(context.Context, Undo[In, Out]) error {
-	return func(_ context.Context, u Undo[In, Out]) error {
+	return childUndo(def.title(), func(u Undo[In, Out]) error {
 		_, err := childOf(u.scope, def, input, u)
 		return err
-	}
+	})
 }
 
 // launch is a handler's request for a child.
@@ -57,8 +60,8 @@ func childOf[From, Sub any](s *scope, def *Definition[Sub], input func(From) Sub
 		s.abort("a child can only be a step's action or undo, and this is its %s function", s.Op)
 	case s.usedChild.Swap(true):
 		s.abort("the handler asks for two children; give each a step of its own")
-	case s.Child != nil && s.Child.Name != def.name:
-		s.abort("the step started the child %q and now asks for %q; deploy it as it was, or mark it done by hand", s.Child.Name, def.name)
+	case s.Child != nil && (s.Child.Name != def.name || s.Child.Version != def.version):
+		s.abort("the step started the child %s v%d and now asks for %s; deploy it as it was, or mark it done by hand", s.Child.Name, s.Child.Version, def.title())
 	case s.Child != nil:
 		return s.Child, nil
 	}
@@ -73,6 +76,10 @@ func childOf[From, Sub any](s *scope, def *Definition[Sub], input func(From) Sub
 // withChild turns the answer of a handler that asked for a child into that request.
 func (s *scope) withChild(answer Answer) Answer {
 	switch asked := s.launch.Load(); {
+	case s.Child != nil && (!s.usedChild.Load() || s.err != nil):
+		// What the child did stands, whatever a function around saga.Child makes of it.
+		return Answer{Outcome: OutcomeBroken, Message: fmt.Sprintf(
+			"the child %s has completed, but the handler answered %s in its place; give the step saga.Child itself and retry, or mark it done by hand", s.Child.ID, answer.Outcome)}
 	case asked == nil:
 		return answer
 	case !errors.Is(s.err, errChildStarts):

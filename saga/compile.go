@@ -122,10 +122,12 @@ func (s *Step[In, Out]) compile(c *compiler, _ *In) PlanNode {
 	node := s.plan
 	s.checkOptions(c)
 	node.Output = c.shape(node.Name, "output", reflect.TypeFor[Out]())
+	node.Child, node.UndoChild = s.children()
 	c.register(node.Name, s.run)
 	for _, r := range s.reminders {
 		for _, step := range compileAll(c, node.Name, []Node[In]{r.step}) {
 			c.require(step.Kind == KindNoUndo && step.Delay == 0 && !step.NotBefore, node.Name, "has a reminder that is not one NoUndo step with no delay of its own; make it so")
+			c.require(step.Child == "", node.Name, "has a reminder that is a child, which nothing would wait for or cancel; make the reminder a plain call")
 			c.require(r.after > 0 && r.after < node.Within, node.Name, fmt.Sprintf("has a reminder after %v, which is not within its wait; use a positive time below %v", r.after, node.Within))
 			step.After = r.after
 			node.Nodes = append(node.Nodes, step)

@@ -160,6 +160,7 @@ func (c *chart) step(node PlanNode, after []arrow) string {
 		lines = append(lines, "no undo")
 	default:
 	}
+	add(node.Child != "", "runs the child "+node.Child)
 	add(node.Default, "then takes its default")
 	add(node.ReadOnly, "only reads")
 	add(node.When, "if its condition holds")
@@ -167,7 +168,11 @@ func (c *chart) step(node PlanNode, after []arrow) string {
 	add(node.NotBefore, "not before its time")
 	id := c.box(outline, after, lines...)
 	if node.Kind == KindCompensatable {
-		c.box("(%s)", []arrow{{id, dotted}}, "undo "+node.Name)
+		undo := []string{"undo " + node.Name}
+		if node.UndoChild != "" {
+			undo = append(undo, "runs the child "+node.UndoChild)
+		}
+		c.box("(%s)", []arrow{{id, dotted}}, undo...)
 	}
 	for _, reminder := range node.Nodes {
 		c.step(reminder, labelled(id, dotted, "still waiting after "+brief(reminder.After)))

@@ -64,6 +64,9 @@ type PlanNode struct {
 	Concurrency int           `json:"concurrency,omitempty"`
 	NotBefore   bool          `json:"not_before,omitempty"`
 	ReadOnly    bool          `json:"read_only,omitempty"`
+	// Child and UndoChild name the sagas that the action and the undo are, as in "payout v1".
+	Child     string `json:"child,omitempty"`
+	UndoChild string `json:"undo_child,omitempty"`
 	// Default is set for an Await that has one, and After is a reminder's time from the start of its wait.
 	Default bool          `json:"default,omitempty"`
 	After   time.Duration `json:"after,omitempty"`

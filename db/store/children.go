@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -38,7 +39,7 @@ func (s *Store) launchSection(writes []*Write, owner string) ([]section, error) 
 	var parents, children []pgtype.UUID
 	var names, refs, queues, tenants, lines []string
 	var versions, depths, priorities []int32
-	var inputs [][]byte
+	var inputs, secrets [][]byte
 	var jobs []pgtype.Int8
 	var locked []bool
 	for _, w := range writes {
@@ -47,6 +48,11 @@ func (s *Store) launchSection(writes []*Write, owner string) ([]section, error) 
 			if err != nil {
 				return nil, err
 			}
+			inherited, err := s.sealSecrets(c.Launch)
+			if err != nil {
+				return nil, err
+			}
+			secrets = append(secrets, inherited)
 			parents, children, queues = append(parents, w.id), append(children, ID(c.ID)), append(queues, w.Queue)
 			names, versions, refs, inputs = append(names, c.Name), append(versions, int32(c.Version)), append(refs, c.Key), append(inputs, input)
 			jobs, depths, locked = append(jobs, pgtype.Int8{Int64: c.Job, Valid: c.Job != 0}), append(depths, int32(c.Depth)), append(locked, c.UnderLocks)
@@ -61,8 +67,8 @@ func (s *Store) launchSection(writes []*Write, owner string) ([]section, error) 
 	launches AS MATERIALIZED (
 		SELECT x.*, (SELECT trace FROM {{schema}}.sagas WHERE id = x.saga) AS trace
 		FROM unnest($1::uuid[], $2::uuid[], $3::text[], $4::integer[], $5::text[], $6::bytea[], $7::bigint[], $8::integer[], $9::boolean[], $10::text[],
-			$12::text[], $13::integer[], $14::text[])
-			AS x (saga, id, name, version, ref, input, job, depth, under_locks, queue, tenant, priority, line)
+			$12::text[], $13::integer[], $14::text[], $15::bytea[])
+			AS x (saga, id, name, version, ref, input, job, depth, under_locks, queue, tenant, priority, line, secrets)
 		WHERE ` + ifWon + `
 	), launched AS MATERIALIZED (
 		SELECT array_agg(c.saga_id) AS ids FROM (
@@ -71,12 +77,31 @@ func (s *Store) launchSection(writes []*Write, owner string) ([]section, error) 
 				array_agg(tenant) AS tenants, array_agg(priority) AS priorities, array_agg(line) AS lines FROM launches) a,
 		{{schema}}.insert_sagas_as(a.ids, NULL, a.tenants, a.priorities, a.lines, a.names, a.versions, a.refs, a.inputs, NULL, a.traces, a.jobs, $11::text, true, NULL) c
 	), adopted AS (
-		INSERT INTO {{schema}}.children (id, parent, depth, under_locks, parent_queue)
-		SELECT CASE WHEN (l.id IN (SELECT unnest(ids) FROM launched)) IS TRUE THEN l.id END, l.saga, l.depth, l.under_locks, l.queue FROM launches l
+		INSERT INTO {{schema}}.children (id, parent, depth, under_locks, parent_queue, secrets)
+		SELECT CASE WHEN (l.id IN (SELECT unnest(ids) FROM launched)) IS TRUE THEN l.id END, l.saga, l.depth, l.under_locks, l.queue, l.secrets FROM launches l
 	), inherited AS (
 		INSERT INTO {{schema}}.trace_contexts (saga_id, tracestate, baggage)
 		SELECT l.id, t.tracestate, t.baggage FROM launches l, LATERAL (SELECT * FROM {{schema}}.trace_contexts WHERE saga_id = l.saga OFFSET 0) t
-	)`, []any{parents, children, names, versions, refs, inputs, jobs, depths, locked, queues, owner, tenants, priorities, lines}}}, nil
+	)`, []any{parents, children, names, versions, refs, inputs, jobs, depths, locked, queues, owner, tenants, priorities, lines, secrets}}}, nil
+}
+
+func secretsPlace(childID string) payload.Place {
+	return payload.Place{Saga: childID, Slot: "$secrets"}
+}
+
+func (s *Store) sealSecrets(child machine.Launch) ([]byte, error) {
+	if len(child.Secrets) == 0 {
+		return nil, nil
+	}
+	encoded, _ := json.Marshal(child.Secrets) // plain data
+	return s.Vault.Seal(encoded, secretsPlace(child.ID))
+}
+
+func (s *Store) openSecrets(childID string, stored []byte) (secrets []string, err error) {
+	if stored, err = s.Vault.Open(stored, secretsPlace(childID)); err == nil && stored != nil {
+		err = json.Unmarshal(stored, &secrets)
+	}
+	return secrets, err
 }
 
 // withTakenRef names the cause of the one way in which launchSection fails.

@@ -54,6 +54,10 @@ func (s *Store) NoWait() Conn {
 const giveWayAtOnce = `SELECT set_config('lock_timeout', '1ms', true)`
 
 func forEach(rows pgx.Rows, dest []any, each func() error) error {
+	if dest == nil {
+		rows.Close()
+		return rows.Err()
+	}
 	if each == nil {
 		each = func() error { return nil }
 	}
@@ -87,6 +91,9 @@ func SQL(q SQLQuerier) Conn {
 		}
 		defer rows.Close()
 		for rows.Next() {
+			if dest == nil {
+				continue
+			}
 			if err := rows.Scan(dest...); err != nil {
 				return err
 			}

@@ -76,7 +76,7 @@ func (s *Store) load(ctx context.Context, conn Conn, reads []Read, most extent) 
 		n, leftOut                    int
 		isOrigin                      bool
 		found                         Stored
-		text, value                   []byte
+		text, value, secrets          []byte
 		created, start, intact, clock time.Time
 		tick                          pgtype.Timestamptz
 	)
@@ -111,7 +111,7 @@ func (s *Store) load(ctx context.Context, conn Conn, reads []Read, most extent) 
 			SELECT * FROM {{schema}}.history WHERE saga_id = a.id AND revision > f.known AND revision <= f.known + $3::bigint OFFSET 0) h`),
 		[]any{ids(sagaIDs), have, most.rows, most.snapshotBytes},
 		[]any{&n, &isOrigin, &found.Revision, &found.TraceState, &found.Baggage, &found.Name, &found.Version, &found.Ref, &found.Checked, &found.FirstJob, &created, &start, &tick, &text, &value, &clock,
-			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision, &found.Depth, &found.UnderLocks, &found.ParentQueue, &found.Secrets, &found.Tenant, &found.Priority, &leftOut},
+			&found.Restore.ID, &intact, &found.ReadOnly, &found.Replicated, &found.DefinitionRevision, &found.Depth, &found.UnderLocks, &found.ParentQueue, &secrets, &found.Tenant, &found.Priority, &leftOut},
 		func() error {
 			i := n - 1
 			at := payload.Place{Saga: sagaIDs[i], Revision: found.Revision}
@@ -131,6 +131,9 @@ func (s *Store) load(ctx context.Context, conn Conn, reads []Read, most extent) 
 				}
 				if loaded[i] = new(found); found.Depth > 0 {
 					loaded[i].Parent = found.Ref
+					if loaded[i].Secrets, err = s.openSecrets(found.ID, secrets); err != nil {
+						histories[i].damage = err.Error()
+					}
 				}
 				return nil
 			}

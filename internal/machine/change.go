@@ -34,6 +34,8 @@ type Change struct {
 	// Launches are the children to insert. Heard names those whose ending need no longer wake the saga.
 	Launches []Launch
 	Heard    []string
+	// Recalls are the children that one of Jobs will cancel. That need not wait for the job.
+	Recalls []Recall
 	// Unlock frees the saga's locks, or its place in line.
 	Unlock bool
 }
@@ -96,6 +98,9 @@ func (s *State) Seal(newID func() int64) *Change {
 			r.Job = newID()
 			job.ID, job.Step, job.Due = r.Job, id, r.Due
 			c.Jobs = append(c.Jobs, job)
+			if reason := s.cancelsChild(r, last.At); reason != "" && r.Error == "" {
+				c.Recalls = append(c.Recalls, Recall{s.childID(r, false), reason})
+			}
 		}
 		if old.Job != 0 && old.Job != r.Job {
 			c.Dropped = append(c.Dropped, old.Job)

@@ -22,6 +22,8 @@ type Launch struct {
 	Name    string
 	Version int
 	Input   json.RawMessage
+	// Secrets are those of the parent's that Input holds.
+	Secrets []string
 }
 
 // Lineage is what a child knows of its ancestors.
@@ -33,6 +35,8 @@ type Lineage struct {
 	UnderLocks bool
 	// ParentQueue is where the job goes that tells the parent of the saga's ending.
 	ParentQueue string
+	// Secrets came from the parent, perhaps in fields that have no mark.
+	Secrets []string
 }
 
 // Admits says why a saga of plan p cannot have this lineage, if it cannot.
@@ -45,6 +49,9 @@ func (l Lineage) Admits(p *plan.Plan, maxDepth int) error {
 	}
 	return nil
 }
+
+// Recall is a child to cancel.
+type Recall struct{ ID, Reason string }
 
 // ChildLook is what a task needs to look at a child.
 type ChildLook struct {
@@ -80,9 +87,6 @@ func Unfinished(child *saga.Run) (saga.Answer, bool) {
 func (s *State) childID(r *Record, undo bool) string {
 	return address.ChildID(address.Key(s.ID, r.ID, undo))
 }
-
-// ChildID is the ID of the saga that the task's call would start.
-func (t *Task) ChildID() string { return address.ChildID(t.Key()) }
 
 // launch starts the child that r's call has asked for, unless r is no longer wanted.
 func (m *move) launch(r *Record, e Answered) {

@@ -35,6 +35,7 @@ func (s *State) ScrubberBy(p *plan.Plan) *payload.Scrubber {
 	defer x.mu.Unlock()
 	if x.plan != p {
 		x.scrubber, x.plan, x.unread = p.Scrubber(s.Input, s.Baggage, s.results.Values), p, nil
+		x.scrubber.Add(s.Secrets...)
 	}
 	for _, step := range x.unread {
 		p.Teach(x.scrubber, step, s.results.Values[step])

@@ -60,7 +60,7 @@ func (s *State) Run() *saga.Run {
 		Overdue: s.head.overdue(), Trace: s.Trace, Tenant: s.Tenant, Priority: s.Priority,
 		CreatedAt: s.CreatedAt.Time(), StartAt: earliest(s.Tick, s.StartAt).Time(), UpdatedAt: s.updatedAt.Time(), EndedAt: s.head.EndedAt.Time(),
 	}
-	plumbing.Of(run).Baggage = s.Baggage
+	*plumbing.Of(run) = plumbing.Carried{Baggage: s.Baggage, Secrets: s.Secrets}
 	if left := s.head.Abandoned; left != nil {
 		// Format 1 stored both kinds in one list.
 		run.Owed, run.Undecided = s.sortOwed(left.Owed)

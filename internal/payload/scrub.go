@@ -86,6 +86,29 @@ func (s *Scrubber) MaskCopies(data json.RawMessage) (out json.RawMessage) {
 	return append(out, data[copied:]...)
 }
 
+// Within returns those of s's secrets that the strings in data, which is valid JSON, hold.
+func (s *Scrubber) Within(data json.RawMessage) (found []string) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	c := cursor{data: data}
+	var visit func()
+	visit = func() {
+		if first := c.peek(); first == '{' || first == '[' {
+			for range c.inside() {
+				visit()
+			}
+		} else if literal := c.take(); first == '"' {
+			text := unquote(literal)
+			s.find(text, len(text), func(from, to int) { found = append(found, text[from:to]) })
+		}
+	}
+	if len(data) > 0 && len(s.secrets) > 0 {
+		visit()
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}
+
 // Hide is Redact for text that is neither cut nor cleaned.
 func (s *Scrubber) Hide(text string) string { return s.scrub(text, nil, len(text), nil) }
 

@@ -49,6 +49,18 @@ func (d *differences) presence(what string, was, now bool) {
 	}
 }
 
+func (d *differences) child(what, was, now string) {
+	spell := func(child string) string {
+		if child == "" {
+			return "a call of its own"
+		}
+		return "the child " + child
+	}
+	if was != now {
+		d.add("%s was %s and is now %s", what, spell(was), spell(now))
+	}
+}
+
 func (d *differences) step(was, now *Node, had Shapes) {
 	step := fmt.Sprintf("step %q", now.Name)
 	if was.Kind != now.Kind {
@@ -61,6 +73,8 @@ func (d *differences) step(was, now *Node, had Shapes) {
 	d.presence("Again on "+step, len(was.Again) > 0, len(now.Again) > 0)
 	d.presence("Else on "+step, len(was.Else) > 0, len(now.Else) > 0)
 	d.presence("OrFail on "+step, was.OrFail, now.OrFail)
+	d.child(step, was.Child, now.Child)
+	d.child("the undo of "+step, was.UndoChild, now.UndoChild)
 	value := "the output of "
 	switch now.Kind {
 	case saga.KindAwait:

@@ -20,7 +20,7 @@ const (
 	EndStep    = "$end"   // holds back the completion of a restored saga
 	ParkedStep = "$saga"  // stuck while the saga as a whole is parked
 	// ParentStep marks a saga that has started a child. Release 0.1.0 would misread such
-	// a saga, whose plan does not show it, and parks one with a record that it does not know.
+	// a saga, whose plan may not show it, and parks one with a record that it does not know.
 	ParentStep = "$parent"
 )
 

@@ -30,7 +30,7 @@ type stored struct {
 
 // beyondFormat1 reports whether a node means something that release 0.1.0 does not know.
 func beyondFormat1(n *Node) bool {
-	return n.wraps() && n.Form != FanOut || n.Reminds() || n.Default || n.NotBefore
+	return n.wraps() && n.Form != FanOut || n.Reminds() || n.Default || n.NotBefore || n.Child != "" || n.UndoChild != ""
 }
 
 // Encode writes a plan to be stored, with an ID for each group. Records name

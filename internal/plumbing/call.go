@@ -96,4 +96,6 @@ func (m *Marks) Open(output any) any {
 type Carried struct {
 	// Baggage may hold secrets, which the doors must know in order to hide them.
 	Baggage string
+	// Secrets are those that a child has from its parent.
+	Secrets []string
 }

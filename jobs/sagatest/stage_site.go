@@ -41,7 +41,7 @@ func (s *site) Call() machine.Answered {
 		if p.asked, err = p.castOf(answered.Child); err == nil {
 			err = p.asked.Child(p.t.Context(), p.state.Heirs(), answered.Output)
 		}
-		answered = perform.Launched(answered, err)
+		answered = perform.Launched(s.task, answered, p.state.Scrubber(), err)
 	}
 	answered.Answer = s.Vet(answered.Answer)
 	if op := task.Op; op == saga.OpDo || op == saga.OpProbe || plumbing.IsUndo(op) {

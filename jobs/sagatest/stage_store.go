@@ -116,6 +116,7 @@ func (p *Player) keep(change *machine.Change) {
 
 func (p *Player) launch(launch machine.Launch) {
 	lineage := p.state.Heirs()
+	lineage.Secrets = launch.Secrets
 	lineage.Parent = launch.Key
 	child := p.enter(p.asked, machine.Origin{ID: launch.ID, Ref: launch.Key, Input: launch.Input, Lineage: lineage})
 	child.parent, p.children = p, append(p.children, child)

@@ -10,7 +10,9 @@ CREATE TABLE {{schema}}.children (
     under_locks  boolean  NOT NULL,
     -- False once the parent has heard of its ending, or has ended itself.
     awaited      boolean  NOT NULL DEFAULT true,
-    parent_queue text     NOT NULL
+    parent_queue text     NOT NULL,
+    -- Those of the parent's secrets that its input holds, as JSON.
+    secrets      bytea
 ) WITH (autovacuum_vacuum_scale_factor = 0.05, autovacuum_vacuum_cost_limit = 5000);
 CREATE INDEX children_awaited ON {{schema}}.children (id) WHERE awaited;
 

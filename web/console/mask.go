@@ -18,7 +18,9 @@ import (
 // secretsOf reads a run's secrets when first asked, since most runs have no text to scrub.
 func secretsOf(run *saga.Run, stored *saga.Plan) func() *payload.Scrubber {
 	return sync.OnceValue(func() *payload.Scrubber {
-		return plan.New(stored).Scrubber(run.Input, plumbing.Get(run).Baggage, run.Outputs)
+		scrubber := plan.New(stored).Scrubber(run.Input, plumbing.Get(run).Baggage, run.Outputs)
+		scrubber.Add(plumbing.Get(run).Secrets...)
+		return scrubber
 	})
 }
 
@@ -39,7 +41,7 @@ func maskCause(cause *saga.Cause, secrets func() *payload.Scrubber) *saga.Cause 
 
 func maskRun(run *saga.Run, plan *saga.Plan, secrets func() *payload.Scrubber) *saga.Run {
 	masked := *run
-	plumbing.Of(&masked).Baggage = ""
+	*plumbing.Of(&masked) = plumbing.Carried{}
 	masked.Cause, masked.Steps = maskCause(run.Cause, secrets), slices.Clone(run.Steps)
 	for i, step := range run.Steps {
 		masked.Steps[i].LastError, masked.Steps[i].Cause = redact(step.LastError, secrets), maskCause(step.Cause, secrets)
@@ -48,7 +50,9 @@ func maskRun(run *saga.Run, plan *saga.Plan, secrets func() *payload.Scrubber) *
 	for i, part := range run.Dropped {
 		masked.Dropped[i].Cause = *maskCause(&part.Cause, secrets)
 	}
-	masked.Input = plan.Input.Mask(run.Input)
+	if masked.Input = plan.Input.Mask(run.Input); len(plumbing.Get(run).Secrets) > 0 {
+		masked.Input = secrets().MaskCopies(masked.Input)
+	}
 	if run.Outputs != nil {
 		masked.Outputs = make(map[string]json.RawMessage, len(run.Outputs))
 	}

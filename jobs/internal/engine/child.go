@@ -29,7 +29,12 @@ func (w *worker) launch(c *claim, asked machine.Answered) machine.Answered {
 		asked.Answer = perform.Postponed(err)
 		return asked
 	}
-	return perform.Launched(asked, refusal)
+	secrets, complete := w.scrubberFor(c, w.Engine.catalog.known(versionKey{c.state.Plan.Name, c.state.Plan.Version}).plan)
+	if !complete {
+		asked.Answer = perform.Postponed(errStopping)
+		return asked
+	}
+	return perform.Launched(c.task, asked, secrets, refusal)
 }
 
 func isRefusal(err error) bool {
@@ -46,14 +51,6 @@ func (w *worker) admitChild(ctx context.Context, c *claim, code saga.Named, inpu
 		w.Engine.catalog.adopted.Delete(key)
 	} else if err == nil {
 		err = c.state.Heirs().Admits(in.def.plan, w.cfg.Limits.Depth)
-	}
-	if err != nil || !c.task.InDoubt {
-		return in, err
-	}
-	// An earlier build's handler may have enqueued the saga itself, under the same ref.
-	taken, err := w.Store.Find(ctx, w.Store.Brief(), []string{key.name}, []string{c.task.Key()})
-	if err == nil && taken[0] != "" && taken[0] != c.task.ChildID() {
-		err = fmt.Errorf("%w: saga %s already has the step's key for its ref; see how that one ended, and mark the step done or not done", machine.ErrConflict, taken[0])
 	}
 	return in, err
 }

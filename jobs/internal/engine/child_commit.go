@@ -61,3 +61,15 @@ func (w *worker) releaseKin(claims []kinClaim, stood bool) {
 		}()
 	}
 }
+
+// recall cancels children at once, from whichever process turned their parent back: the
+// job that would do so may be paused, or lack a worker. If this fails, that job still does.
+func (wr *writer) recall(children []machine.Recall) {
+	if len(children) == 0 {
+		return
+	}
+	_ = inParallel(wr.ctx, children, func(child machine.Recall) error {
+		wr.send(child.ID, &request{fresh: true, event: machine.Cancelled{Reason: child.Reason}})
+		return nil
+	})
+}

@@ -148,7 +148,7 @@ func (w *worker) claimAtInsert(h *handle, write *store.Write, reqs []*request, n
 		if l == nil || job.Due > now || job.Hold != "" {
 			continue
 		}
-		for len(reqs) > 0 && reqs[0].from == nil {
+		for len(reqs) > 0 && (reqs[0].from == nil || reqs[0].yields) {
 			reqs = reqs[1:]
 		}
 		var c *claim

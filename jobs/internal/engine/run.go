@@ -15,10 +15,17 @@ func (w *worker) runInSlot(l *lane, h *handle, c *claim) {
 	w.run(l, h, c)
 }
 
+// A saga keeps its slot from step to step for only so long while other jobs wait.
+// Then its next job takes a turn among them.
+const (
+	longRun     = 32
+	longRunTime = 2 * time.Second
+)
+
 // run works on c, and then on each job that is claimed in its place.
 func (w *worker) run(l *lane, h *handle, c *claim) {
-	for c != nil {
-		req := &request{from: c}
+	for steps, began := 1, uptime(); c != nil; steps++ {
+		req := &request{from: c, yields: l.fetcher.wanted.Load() && (steps >= longRun || uptime()-began > longRunTime)}
 		if !w.step(l, h, c, req) {
 			// The job stays held, so that nobody here takes it for unsent.
 			return

@@ -218,5 +218,6 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 		wr.engine.watcher.hand(h.id, state.Run, sent)
 	}
 	wr.worker.dispatch(h, write, claims, now)
+	wr.recall(change.Recalls)
 	return nil
 }

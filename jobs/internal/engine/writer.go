@@ -184,6 +184,8 @@ type request struct {
 	values  []machine.OutputRef
 	// from is the claim that event gives up. Its slot can take the next job.
 	from *claim
+	// yields keeps it from doing so.
+	yields bool
 	// then runs once all is committed, still in the turn.
 	then func(*handle)
 

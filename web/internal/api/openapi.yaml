@@ -829,6 +829,8 @@ components:
         concurrency: {type: integer, format: int64}
         not_before: {type: boolean}
         read_only: {type: boolean}
+        child: {type: string, description: "The saga that the action is, as in `payout v1`"}
+        undo_child: {type: string, description: "The saga that the undo is"}
         default: {type: boolean, description: "The wait takes a default if no signal comes"}
         after: {type: integer, format: int64, description: "A reminder's nanoseconds from the start of its wait"}
         again: {type: array, items: {type: integer, format: int64}, description: "A try's nanoseconds before each further round"}
