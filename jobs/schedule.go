@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/internal/plumbing"
 	"github.com/oxbow/oxbow/jobs/internal/calendar"
@@ -29,7 +30,7 @@ type Schedule = jobtype.Schedule
 //
 // The same schedule again changes nothing, so it is safe to call at each start and after any
 // error. A changed one takes the old one's place and stays paused if that was: ticks that are
-// already due still start, with the new request. Another saga's name is [ErrConflict].
+// already due still start, with the new request. Another saga's name or another tenant is [ErrConflict].
 func (c *Client) Schedule(ctx context.Context, s Schedule) error { return c.schedule(ctx, nil, s) }
 
 // ScheduleTx is [Client.Schedule] in tx. A refusal leaves tx usable. If it changes a
@@ -110,8 +111,13 @@ func (c *Client) admitSchedule(ctx context.Context, db *store.Store, conn store.
 	if typed := plumbing.Get(req); typed != nil && typed.Err != nil {
 		return store.Schedule{}, fmt.Errorf("%w: %w", ErrShape, typed.Err)
 	}
-	checked, err := c.engine.Admit(ctx, db, conn, saga.Request{Name: req.Name, Version: req.Version, Ref: ticker.Ref(s.ID, time.Now()), Input: req.Input})
-	return store.Schedule{ID: s.ID, Name: req.Name, Version: req.Version, Checked: checked.Version, Input: req.Input, LatestOnly: s.LatestOnly}, err
+	checked, err := c.engine.Admit(ctx, db, conn, saga.Request{
+		Name: req.Name, Version: req.Version, Ref: ticker.Ref(s.ID, time.Now()), Input: req.Input, Tenant: req.Tenant, Priority: req.Priority,
+	})
+	return store.Schedule{
+		ID: s.ID, Name: req.Name, Owner: admission.Owner{Tenant: req.Tenant, Priority: req.Priority},
+		Version: req.Version, Checked: checked.Version, Input: req.Input, LatestOnly: s.LatestOnly,
+	}, err
 }
 
 // saveSchedule locks a schedule only to change it, so that a repeat in an open transaction delays no tick.
@@ -146,12 +152,15 @@ func saveSchedule(ctx context.Context, db *store.Store, conn store.Conn, want st
 // repeats reports whether want and timing ask for what was already has.
 func repeats(ctx context.Context, db *store.Store, conn store.Conn, was *store.Schedule, want store.Schedule, timing store.Timing) (bool, error) {
 	switch {
+	case was.Tenant != want.Tenant:
+		// This comes first, so that nothing is told of another tenant's schedule.
+		return false, fmt.Errorf("%w: the ID is scheduled for another tenant, or for none; IDs are shared among tenants, so put the tenant in the ID", ErrConflict)
 	case was.Name != want.Name:
 		// It may be another application's.
 		return false, fmt.Errorf("%w: the ID already schedules saga %q; use another ID, or unschedule that first", ErrConflict, was.Name)
 	case was.Unreadable != nil:
 		return false, fmt.Errorf("%w: the stored schedule cannot be read: %w", ErrInvalid, was.Unreadable)
-	case was.Version != want.Version || was.LatestOnly != want.LatestOnly || !sameTiming(was.Timing(), timing):
+	case was.Version != want.Version || was.Priority != want.Priority || was.LatestOnly != want.LatestOnly || !sameTiming(was.Timing(), timing):
 		return false, nil
 	case bytes.Equal(was.Input, want.Input):
 		return true, nil

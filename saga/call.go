@@ -13,6 +13,8 @@ import (
 // Call is what a handler is given.
 type Call[In any] struct {
 	SagaID, Ref, Step string
+	// Tenant is that of the saga's request or, in a child, of its parent.
+	Tenant string
 	// Key is the same on every attempt. Send it as the idempotency key.
 	Key string
 	// Attempt counts from 1.

@@ -53,6 +53,7 @@ const LocksStep = "$locks"
 type Invocation struct {
 	Op                Op
 	SagaID, Ref, Step string
+	Tenant            string
 	Index             []int
 	Attempt           int
 	InDoubt           bool
@@ -198,7 +199,7 @@ func timed(t time.Time) Answer {
 
 func callOf[In any](s *scope) Call[In] {
 	return Call[In]{
-		SagaID: s.SagaID, Ref: s.Ref, Step: s.Step, Key: s.key(), Attempt: s.Attempt, InDoubt: s.InDoubt,
+		SagaID: s.SagaID, Ref: s.Ref, Tenant: s.Tenant, Step: s.Step, Key: s.key(), Attempt: s.Attempt, InDoubt: s.InDoubt,
 		FirstSent: s.FirstSent, Index: slices.Clone(s.Index), Locks: slices.Clone(s.Locks),
 		Input: decoded[In](s, "input", s.Input), scope: s,
 	}

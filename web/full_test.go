@@ -18,7 +18,7 @@ import (
 )
 
 // sections are the pages that exist whatever the database holds.
-var sections = []string{"/", "/queue", "/sagas", "/alerts", "/bulk", "/schedules", "/services", "/locks", "/outbox", "/definitions", "/workers", "/audit"}
+var sections = []string{"/", "/queue", "/sagas", "/alerts", "/bulk", "/schedules", "/waiting", "/services", "/locks", "/outbox", "/definitions", "/workers", "/audit"}
 
 var stuckCaptures = "/queue/group?id=" + url.QueryEscape("stuck:checkout:capture:in_doubt")
 
@@ -101,7 +101,7 @@ func (s *shop) fill(box *outbox.Outbox) (pages []string) {
 	}
 	s.contend()
 	s.park(box, 2)
-	pages = append(pages, s.subscribe("box/ann"))
+	pages = append(pages, s.subscribe("box/ann"), s.queueUp(markupTenant))
 
 	const group = "stuck:checkout:capture:in_doubt"
 	require.NoError(s, s.client.AddNote(ctx, group, "The provider reports an outage. Retry once its status page is green."))

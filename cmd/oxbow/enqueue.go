@@ -20,12 +20,13 @@ import (
 func (a *app) enqueue() *cobra.Command {
 	var file, version, at, timeout string
 	var wait bool
+	var owner ownerFlags
 	cmd := a.command("enqueue [NAME] [REF] [INPUT]", "Start one saga, or many from a JSON Lines file", func(ctx context.Context, args []string) error {
 		number, versionErr := console.ParseVersion(version)
 		start, startErr := console.ParseFutureTime(at, time.Now())
 		limit, err := parseTimeout(timeout)
 		request := saga.Request{Name: optional(args, 0), Ref: optional(args, 1), Version: number, StartAt: start}
-		switch err = cmp.Or(versionErr, startErr, err); {
+		switch err = cmp.Or(versionErr, startErr, err, owner.fill(&request)); {
 		case err != nil:
 			return err
 		case file != "" && len(args) <= 1:
@@ -52,14 +53,15 @@ func (a *app) enqueue() *cobra.Command {
 	cmd.Long = cmd.Short + ". INPUT is " + payloadForms + `.
 
 Each line of a file reads {"ref": "order-1", "input": {...}}, and may add name,
-version and start_at. The first bad line stops the run, with those before it
-enqueued. The same ref and input never start a second saga, so it is always safe
-to run the command again.`
+version, start_at, tenant and priority. The first bad line stops the run, with
+those before it enqueued. The same ref and input never start a second saga, so it
+is always safe to run the command again.`
 	cmd.Example = "  oxbow enqueue checkout order-1 @order.json --wait\n  oxbow enqueue checkout --file orders.jsonl --at 'tomorrow 09:00 UTC'"
 	cmd.Flags().StringVarP(&file, "file", "f", "", "a JSON Lines `file`, or - for standard input")
 	cmd.Flags().StringVar(&version, "version", "", "the saga's version (default the highest that is served)")
 	cmd.Flags().StringVar(&at, "at", "", "start at this `time`, such as 2h or, with its zone, 2030-01-31 14:05 UTC")
 	cmd.Flags().BoolVar(&wait, "wait", false, "then wait, as the wait command does")
+	owner.add(cmd)
 	timeoutFlag(cmd, &timeout)
 	cmd.MarkFlagsMutuallyExclusive("file", "wait")
 	cmd.MarkFlagsMutuallyExclusive("file", "timeout")

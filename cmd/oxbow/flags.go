@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/saga"
 	"github.com/oxbow/oxbow/web/console"
 )
 
@@ -78,6 +79,25 @@ func withReason(cmd *cobra.Command, reason *string) *cobra.Command {
 	cmd.Flags().StringVarP(reason, "reason", "m", "", "why, for the audit log (required)")
 	cobra.CheckErr(cmd.MarkFlagRequired("reason"))
 	return cmd
+}
+
+// ownerFlags say whose work a saga is.
+type ownerFlags struct{ tenant, priority string }
+
+func (o *ownerFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.tenant, "tenant", "", "whose work it is; tenants take turns")
+	cmd.Flags().StringVar(&o.priority, "priority", "", "low, normal or high, or -1, 0 or 1 (default normal)")
+	complete(cmd, "priority", oneOf("low", "normal", "high"))
+}
+
+func (o *ownerFlags) fill(request *saga.Request) (err error) {
+	// A pasted space would make a second tenant, with turns and limits of its own.
+	if console.Trim(o.tenant) != o.tenant {
+		return usage("the tenant %q has space at its ends; drop that", o.tenant)
+	}
+	request.Tenant = o.tenant
+	request.Priority, err = console.ParsePriority(o.priority)
+	return err
 }
 
 // query gathers flags under the names that the dashboard's URLs use, so that one parser reads both.

@@ -65,6 +65,6 @@ func (a *app) root() *cobra.Command {
 	section("Set up", a.demo(), a.migrate(), a.serve(), a.doctor(), a.version())
 	section("Sagas", a.enqueue(), a.list(), a.show(), a.wait(), a.signal(), a.settle(), a.cancel(), a.schedules())
 	section("Stuck sagas", a.queue(), a.resolve(), a.bulk(), a.note(), a.owner(), a.alerts(), a.restore())
-	section("The installation", a.stats(), a.definitions(), a.workers(), a.services(), a.locks(), a.outbox(), a.audit())
+	section("The installation", a.stats(), a.definitions(), a.workers(), a.waiting(), a.services(), a.locks(), a.outbox(), a.audit())
 	return root
 }

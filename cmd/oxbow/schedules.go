@@ -55,11 +55,13 @@ func (a *app) showSchedule(ctx context.Context, id string) error {
 func (a *app) setSchedule() *cobra.Command {
 	var s jobs.Schedule
 	var anchor, version string
+	var owner ownerFlags
 	cmd := a.command("set SCHEDULE CRON NAME INPUT", "Start the saga NAME at each tick", func(ctx context.Context, args []string) error {
 		at, anchorErr := console.ParseAnchor(anchor)
 		number, versionErr := console.ParseVersion(version)
 		input, err := a.payload(ctx, args[3])
-		if err = cmp.Or(anchorErr, versionErr, err); err != nil {
+		s.Request = saga.Request{Name: args[2], Version: number, Input: input}
+		if err = cmp.Or(anchorErr, versionErr, err, owner.fill(&s.Request)); err != nil {
 			return err
 		}
 		// A pasted space would make a second schedule, and with it a second saga for each tick.
@@ -69,7 +71,6 @@ func (a *app) setSchedule() *cobra.Command {
 			}
 		}
 		s.ID, s.Cron, s.Zone, s.Anchor = args[0], args[1], console.Trim(s.Zone), at
-		s.Request = saga.Request{Name: args[2], Version: number, Input: input}
 		if err := a.client.Schedule(ctx, s); err != nil {
 			return err
 		}
@@ -86,6 +87,7 @@ nothing. Anything else takes the place of the schedule with that ID, flags and a
 	cmd.Flags().StringVar(&anchor, "anchor", "", "start nothing before this `time`, and count an @ expression from it")
 	cmd.Flags().BoolVar(&s.LatestOnly, "latest-only", false, "of the ticks that were missed, start only the newest")
 	cmd.Flags().StringVar(&version, "version", "", "the saga's version (default the highest that is served at each tick)")
+	owner.add(cmd)
 	a.payloadLimitFlag(cmd)
 	return withReason(completeArgs(cmd, cobra.NoFileCompletions, cobra.NoFileCompletions, a.sagaNames), &s.Reason)
 }

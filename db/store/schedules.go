@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/payload"
 )
 
@@ -26,6 +27,7 @@ type Tick struct{ At, Local time.Time }
 // Schedule is a row of schedules, as of Now by the database's clock.
 type Schedule struct {
 	ID, Revision, Name string
+	admission.Owner
 	// Checked is the version that Input was checked against.
 	Version, Checked int
 	Input            []byte
@@ -83,13 +85,13 @@ func (s *Store) schedules(ctx context.Context, conn Conn, subquery string, args 
 		before  []byte
 	)
 	err = s.query(ctx, conn, `
-		SELECT id, revision::text, name, version, checked, input, latest_only, cron, zone, anchor, since, earlier,
+		SELECT id, revision::text, name, tenant, priority, version, checked, input, latest_only, cron, zone, anchor, since, earlier,
 			next_at, coalesce(next_local AT TIME ZONE 'UTC', `+zeroTime+`), due_at IS NULL, clock_timestamp(),
 			coalesce(created_at <= (
 				SELECT max(noticed_at) FROM {{schema}}.restores r
 				WHERE confirmed_at IS NULL AND EXISTS (SELECT FROM {{schema}}.alerts WHERE id = r.alert_id AND cleared_at IS NULL)), false)
 		FROM (`+subquery+`) chosen`, args,
-		[]any{&row.ID, &row.Revision, &row.Name, &row.Version, &row.Checked, &row.Input, &row.LatestOnly, &current.Cron, &current.Zone, &anchor, &current.Since, &before,
+		[]any{&row.ID, &row.Revision, &row.Name, &row.Tenant, &row.Priority, &row.Version, &row.Checked, &row.Input, &row.LatestOnly, &current.Cron, &current.Zone, &anchor, &current.Since, &before,
 			&row.Next.At, &row.Next.Local, &row.Paused, &row.Now, &row.Unchecked},
 		func() error {
 			r := row
@@ -138,14 +140,14 @@ func (s *Store) SaveSchedule(ctx context.Context, conn Conn, r *Schedule, act Ac
 	}
 	err = s.query(ctx, conn, `
 		WITH saved AS (
-			INSERT INTO {{schema}}.schedules AS s (id, name, version, checked, input, latest_only, cron, zone, anchor, since, earlier, next_at, next_local, due_at)
-			VALUES (@id, @name, @version, @checked, @input, @latest_only, @cron, @zone, @anchor, @since, nullif(@earlier, ''),
+			INSERT INTO {{schema}}.schedules AS s (id, name, tenant, priority, version, checked, input, latest_only, cron, zone, anchor, since, earlier, next_at, next_local, due_at)
+			VALUES (@id, @name, @tenant, @priority, @version, @checked, @input, @latest_only, @cron, @zone, @anchor, @since, nullif(@earlier, ''),
 				@next_at, `+nextLocal+`, @next_at)
 			ON CONFLICT (id) DO `+ifTaken+`
 			RETURNING id
 		), audited AS (`+auditAct+`'schedule', id, NULL FROM saved WHERE @actor <> '')
 		SELECT EXISTS (SELECT FROM saved)`, act.with(named{
-		"id": r.ID, "name": r.Name, "version": r.Version, "checked": r.Checked, "input": input, "latest_only": r.LatestOnly,
+		"id": r.ID, "name": r.Name, "tenant": r.Tenant, "priority": r.Priority, "version": r.Version, "checked": r.Checked, "input": input, "latest_only": r.LatestOnly,
 		"cron": timing.Cron, "zone": timing.Zone, "anchor": pgtype.Timestamptz{Time: timing.Anchor, Valid: !timing.Anchor.IsZero()},
 		"since": timing.Since, "earlier": earlier(r.Timings), "next_at": r.Next.At, "next_local": r.Next.Local,
 	}), []any{&saved}, nil)
@@ -156,8 +158,8 @@ const nextLocal = `nullif(@next_local::timestamptz, ` + zeroTime + `) AT TIME ZO
 
 // replaceSchedule leaves a pause in place, and has a held tick tried at once.
 const replaceSchedule = `UPDATE SET
-	(version, checked, input, latest_only, cron, zone, anchor, since, earlier, next_at, next_local) = (
-		excluded.version, excluded.checked, excluded.input, excluded.latest_only, excluded.cron, excluded.zone,
+	(priority, version, checked, input, latest_only, cron, zone, anchor, since, earlier, next_at, next_local) = (
+		excluded.priority, excluded.version, excluded.checked, excluded.input, excluded.latest_only, excluded.cron, excluded.zone,
 		excluded.anchor, excluded.since, excluded.earlier, excluded.next_at, excluded.next_local),
 	due_at = CASE WHEN s.due_at IS NOT NULL THEN excluded.due_at END, held_since = NULL, held_for = NULL, revision = DEFAULT`
 

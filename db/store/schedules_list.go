@@ -18,7 +18,7 @@ const (
 	scheduleState = `CASE WHEN due_at IS NULL THEN 'paused' WHEN held_since IS NOT NULL THEN 'held'
 		WHEN ` + scheduleIsLate + ` THEN 'late' ELSE 'active' END`
 	scheduleSummary = `
-		id, cron, zone, coalesce(anchor, ` + zeroTime + `), latest_only, name, version, ` + scheduleState + `,
+		id, cron, zone, coalesce(anchor, ` + zeroTime + `), latest_only, name, version, tenant, priority, ` + scheduleState + `,
 			CASE WHEN next_local IS NULL THEN ` + zeroTime + ` ELSE next_at END,
 			coalesce(last_at, ` + zeroTime + `), coalesce(last_saga::text, ''), coalesce(held_for, ''), coalesce(paused_by, ''), coalesce(pause_reason, ''), created_at`
 )

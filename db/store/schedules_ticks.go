@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/payload"
 	"github.com/oxbow/oxbow/saga"
 )
@@ -52,21 +53,23 @@ type Turn struct {
 	// Next and Timings are what the schedule has afterwards.
 	Next    Tick
 	Timings []Timing
-	// Found means that SagaID is of a saga that already had the ref, and Conflict that its input is another.
+	// Found means that SagaID is of a saga that already had the ref, and Conflict that its input or tenant is another.
 	Found, Conflict bool
 }
 
 const takeTurns = `
 	WITH locked AS MATERIALIZED (
 		SELECT t.* FROM unnest(@ids::text[], @revisions::uuid[], @sagas::uuid[], @ticks::timestamptz[], @names::text[], @versions::integer[], @refs::text[],
-			@inputs::bytea[], @next_ats::timestamptz[], @next_locals::timestamptz[], @earlier::text[], @found::boolean[], @conflicts::boolean[])
-			WITH ORDINALITY AS t (id, revision, saga, tick, name, version, ref, input, next_at, next_local, earlier, found, conflict, n),
+			@inputs::bytea[], @next_ats::timestamptz[], @next_locals::timestamptz[], @earlier::text[], @found::boolean[], @conflicts::boolean[],
+			@tenants::text[], @priorities::integer[], @lines::text[])
+			WITH ORDINALITY AS t (id, revision, saga, tick, name, version, ref, input, next_at, next_local, earlier, found, conflict, tenant, priority, line, n),
 			LATERAL (SELECT FROM {{schema}}.schedules WHERE id = t.id AND revision = t.revision FOR UPDATE SKIP LOCKED) unchanged
 	), created AS MATERIALIZED (
 		SELECT saga_id FROM (
-			SELECT array_agg(saga), array_agg(tick), array_agg(name), array_agg(version), array_agg(ref), array_agg(input) FROM locked WHERE NOT found
-		) a (sagas, ticks, names, versions, refs, inputs),
-		{{schema}}.insert_sagas_as(a.sagas, a.ticks, NULL, NULL, NULL, a.names, a.versions, a.refs, a.inputs, NULL, NULL, NULL, NULL, true, @queues::text[])
+			SELECT array_agg(saga), array_agg(tick), array_agg(name), array_agg(version), array_agg(ref), array_agg(input),
+				array_agg(tenant), array_agg(priority), array_agg(line) FROM locked WHERE NOT found
+		) a (sagas, ticks, names, versions, refs, inputs, tenants, priorities, lines),
+		{{schema}}.insert_sagas_as(a.sagas, a.ticks, a.tenants, a.priorities, a.lines, a.names, a.versions, a.refs, a.inputs, NULL, NULL, NULL, NULL, true, @queues::text[])
 	), judged AS MATERIALIZED (
 		SELECT id, saga, tick, name, next_at, next_local, earlier, found, conflict, n, found OR saga IN (SELECT saga_id FROM created) AS started FROM locked
 	), moved AS (
@@ -81,7 +84,7 @@ const takeTurns = `
 	), alerted AS (
 		INSERT INTO {{schema}}.alerts (kind, saga_id, name, version, message)
 		SELECT 'ref_taken', j.saga, j.name, s.version,
-			'this saga already had the ref of a scheduled tick, with other input, so the tick started nothing; check that it did what the schedule should have, then acknowledge'
+			'this saga already had the ref of a scheduled tick, with other input or another tenant, so the tick started nothing; check that it did what the schedule should have, then acknowledge'
 		FROM judged j JOIN {{schema}}.sagas s ON s.id = j.saga WHERE j.conflict
 	)
 	SELECT n FROM judged WHERE NOT started`
@@ -91,8 +94,9 @@ const takeTurns = `
 func (s *Store) TakeTurns(ctx context.Context, turns []Turn) (taken []Turn, err error) {
 	var (
 		scheduleIDs, revisions, sagaIDs, names, refs, timings, queues []string
+		tenants, lines                                                []string
 		ticks, nextAts, nextLocals                                    []time.Time
-		versions                                                      []int32
+		versions, priorities                                          []int32
 		inputs                                                        [][]byte
 		found, conflicts                                              []bool
 	)
@@ -107,6 +111,8 @@ func (s *Store) TakeTurns(ctx context.Context, turns []Turn) (taken []Turn, err 
 		refs, inputs, timings = append(refs, req.Ref), append(inputs, input), append(timings, earlier(t.Timings))
 		nextAts, nextLocals = append(nextAts, t.Next.At), append(nextLocals, t.Next.Local)
 		found, conflicts = append(found, t.Found), append(conflicts, t.Conflict)
+		owner := t.Schedule.Owner
+		tenants, priorities, lines = append(tenants, owner.Tenant), append(priorities, int32(owner.Priority)), append(lines, owner.Suffix(admission.New))
 		if i == 0 || names[i] != names[i-1] || versions[i] != versions[i-1] {
 			queues = append(queues, QueueName(req.Name, req.Version))
 		}
@@ -115,6 +121,7 @@ func (s *Store) TakeTurns(ctx context.Context, turns []Turn) (taken []Turn, err 
 	err = s.query(ctx, s.Brief(), takeTurns, named{
 		"ids": scheduleIDs, "revisions": ids(revisions), "sagas": ids(sagaIDs), "ticks": ticks, "names": names, "versions": versions, "refs": refs, "inputs": inputs,
 		"next_ats": nextAts, "next_locals": nextLocals, "earlier": timings, "found": found, "conflicts": conflicts, "queues": queues,
+		"tenants": tenants, "priorities": priorities, "lines": lines,
 	}, []any{&n}, func() error {
 		taken = append(taken, turns[n-1])
 		return nil

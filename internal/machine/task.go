@@ -91,7 +91,7 @@ func (s *State) task(r *Record, claimed, now Instant) *Task {
 	n := s.node(r)
 	t := &Task{
 		Invocation: saga.Invocation{
-			Op: r.op(), SagaID: s.ID, Ref: s.Ref, Step: n.ID, Index: r.ID.Path().Index(),
+			Op: r.op(), SagaID: s.ID, Ref: s.Ref, Tenant: s.Tenant, Step: n.ID, Index: r.ID.Path().Index(),
 			Attempt: r.Attempts + 1, InDoubt: r.inDoubt(), FirstSent: earliest(r.Sent, claimed).Time(),
 			Input: s.inputOf(n, r.ID.Path()), Locks: s.locks(),
 		},

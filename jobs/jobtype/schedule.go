@@ -25,8 +25,8 @@ type Schedule struct {
 	// LatestOnly starts only the newest of the ticks that were missed, as in an outage.
 	// By default all are started, oldest first.
 	LatestOnly bool
-	// Request gives the saga and its input. Its Ref is not used, and its StartAt must be
-	// zero. Set its Version to 0 for each tick to get the highest that is served then.
+	// Request gives the saga, its input, tenant and priority. Its Ref is not used, and its StartAt
+	// must be zero. Set its Version to 0 for each tick to get the highest that is served then.
 	Request saga.Request
 	// Reason, if set, goes in the audit log when the call changes something.
 	Reason string
@@ -53,9 +53,12 @@ type ScheduleSummary struct {
 	Anchor     time.Time `json:"anchor,omitzero"`
 	LatestOnly bool      `json:"latest_only"`
 	// Name and Version are the saga's. Version 0 is the highest served at each tick.
-	Name    string        `json:"name"`
-	Version int           `json:"version"`
-	State   ScheduleState `json:"state"`
+	Name    string `json:"name"`
+	Version int    `json:"version"`
+	// Tenant and Priority are given to each saga.
+	Tenant   string        `json:"tenant,omitempty"`
+	Priority int           `json:"priority,omitempty"`
+	State    ScheduleState `json:"state"`
 	// NextAt is the oldest tick that has not started, so it may be in the past. It is
 	// zero for a schedule from SQL until a worker has worked it out.
 	NextAt time.Time `json:"next_at,omitzero"`

@@ -42,7 +42,8 @@ type Handler struct {
 	// calls of a step in the same test share their key.
 	SagaID string
 	// Ref defaults to "sagatest".
-	Ref string
+	Ref    string
+	Tenant string
 	// Attempt defaults to 1.
 	Attempt int
 	InDoubt bool
@@ -111,7 +112,7 @@ func Call(t testing.TB, def saga.Runnable, h Handler) saga.Answer {
 	ctx, cancel := context.WithTimeout(t.Context(), node.Timeout)
 	defer cancel()
 	call := saga.Invocation{
-		Op: op, SagaID: cmp.Or(h.SagaID, idFor(t.Name())), Ref: cmp.Or(h.Ref, "sagatest"), Step: node.Name, Index: index,
+		Op: op, SagaID: cmp.Or(h.SagaID, idFor(t.Name())), Ref: cmp.Or(h.Ref, "sagatest"), Tenant: h.Tenant, Step: node.Name, Index: index,
 		Attempt: cmp.Or(h.Attempt, 1), InDoubt: h.InDoubt, FirstSent: time.Now(), Locks: h.Locks,
 		Input: input, Payload: outputs[h.Step], Status: cmp.Or(h.Status, saga.Completed), Cause: h.Cause, Dropped: h.Dropped,
 	}

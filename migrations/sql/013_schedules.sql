@@ -25,8 +25,10 @@ CREATE TABLE {{schema}}.schedules (
     version      integer     NOT NULL,
     -- The version that the input was checked against, which knows its secrets.
     checked      integer     NOT NULL,
+    priority     smallint    NOT NULL,
     latest_only  boolean     NOT NULL,
     name         text        NOT NULL,
+    tenant       text        NOT NULL,
     cron         text        NOT NULL,
     zone         text        NOT NULL,
     -- The timings before this one that still have ticks to start, as JSON.
@@ -125,7 +127,7 @@ $$;
 -- It stores no tick: the row is due at once, for a worker to check its input and place it.
 CREATE FUNCTION {{schema}}.schedule(
     id text, cron text, name text, input jsonb, zone text DEFAULT NULL, anchor timestamptz DEFAULT NULL, latest_only boolean DEFAULT false,
-    version integer DEFAULT NULL, reason text DEFAULT NULL, raise_errors boolean DEFAULT true,
+    version integer DEFAULT NULL, reason text DEFAULT NULL, raise_errors boolean DEFAULT true, tenant text DEFAULT NULL, priority integer DEFAULT NULL,
     OUT changed boolean, OUT error text
 ) LANGUAGE plpgsql SET timezone = 'UTC' AS $$
 #variable_conflict use_variable
@@ -147,6 +149,8 @@ BEGIN
     anchor := date_trunc('second', anchor);
     latest_only := coalesce(latest_only, false);
     version := coalesce(version, 0);
+    tenant := coalesce(tenant, '');
+    priority := coalesce(priority, 0);
     fault := {{schema}}.cron_fault(cron);
     SELECT * INTO d FROM {{schema}}.definitions x WHERE x.name = name AND x.version = wanted;
 
@@ -164,6 +168,10 @@ BEGIN
         error := 'the input is SQL NULL; pass a JSON value';
     ELSIF length(bytes) > d.max_input THEN
         error := format('the input is %s bytes and the limit is %s; pass a reference to large data', length(bytes), d.max_input);
+    ELSIF octet_length(convert_to(tenant, 'UTF8')) > 255 OR tenant ~ '[\u0001-\u001f\u007f-\u009f\u2028\u2029]' THEN
+        error := 'bad tenant; use up to 255 bytes of printable text';
+    ELSIF priority NOT BETWEEN -1 AND 1 THEN
+        error := format('the priority is %s; use -1 for low, 0 for normal or 1 for high', priority);
     END IF;
 
     -- The row is locked only to change it, so that a repeat in an open transaction delays no tick.
@@ -175,17 +183,20 @@ BEGIN
         END IF;
         t := clock_timestamp();
         IF was.id IS NULL THEN
-            INSERT INTO {{schema}}.schedules (id, name, version, checked, input, latest_only, cron, zone, anchor, since, next_at, due_at)
-            VALUES (id, name, version, d.version, bytes, latest_only, cron, zone, anchor, t, t, t) ON CONFLICT DO NOTHING;
+            INSERT INTO {{schema}}.schedules (id, name, tenant, priority, version, checked, input, latest_only, cron, zone, anchor, since, next_at, due_at)
+            VALUES (id, name, tenant, priority, version, d.version, bytes, latest_only, cron, zone, anchor, t, t, t) ON CONFLICT DO NOTHING;
             changed := FOUND;
             CONTINUE;
+        ELSIF was.tenant <> tenant THEN
+            error := 'conflict: the ID is scheduled for another tenant, or for none; IDs are shared among tenants, so put the tenant in the ID';
+            EXIT;
         ELSIF was.name <> name THEN
             error := format('conflict: the ID already schedules saga %L; use another ID, or unschedule that first', was.name);
             EXIT;
         END IF;
 
         retimed := (was.cron, was.zone, was.anchor) IS DISTINCT FROM (cron, zone, anchor);
-        IF NOT retimed AND (was.version, was.latest_only) = (version, latest_only) THEN
+        IF NOT retimed AND (was.version, was.priority, was.latest_only) = (version, priority, latest_only) THEN
             BEGIN
                 shape := d.plan::jsonb->'input';
                 IF was.input = bytes OR ({{schema}}.without_zeros(shape, shape, convert_from(was.input, 'UTF8')::jsonb)).rest
@@ -213,7 +224,7 @@ BEGIN
         ELSIF retimed THEN
             SELECT NULL, t, NULL INTO was.earlier, was.next_at, was.next_local;
         END IF;
-        UPDATE {{schema}}.schedules s SET version = version, checked = d.version, input = bytes, latest_only = latest_only,
+        UPDATE {{schema}}.schedules s SET version = version, priority = priority, checked = d.version, input = bytes, latest_only = latest_only,
             cron = cron, zone = zone, anchor = anchor, since = CASE WHEN retimed THEN t ELSE was.since END,
             earlier = was.earlier, next_at = was.next_at, next_local = was.next_local,
             due_at = CASE WHEN was.due_at IS NOT NULL THEN least(was.next_at, t) END, held_since = NULL, held_for = NULL, revision = DEFAULT

@@ -22,6 +22,7 @@ type valueless interface {
 	Definitions(ctx context.Context) ([]jobs.Definition, error)
 	Workers(ctx context.Context) ([]jobs.Worker, error)
 	Services(ctx context.Context) ([]jobs.Service, error)
+	Waiting(ctx context.Context, f jobs.WaitingFilter, p jobs.Paging) (*jobs.Page[jobs.WaitingLine], error)
 	Locks(ctx context.Context, prefix string, p jobs.Paging) (*jobs.Page[jobs.LockEntry], error)
 	Stats(ctx context.Context, window jobs.Window) (*jobs.Stats, error)
 	Doctor(ctx context.Context) []jobs.Check

@@ -19,7 +19,7 @@ var jsonEscape = regexp.MustCompile(`(?i)\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)
 func (e *Exact) UnmarshalJSON(data []byte) error {
 	for _, escape := range jsonEscape.FindAllSubmatch(data, -1) {
 		if escape[1] != nil {
-			return errors.New("a ref or key holds half of a UTF-16 pair; send whole characters")
+			return errors.New("a ref, key or tenant holds half of a UTF-16 pair; send whole characters")
 		}
 	}
 	return json.Unmarshal(data, (*string)(e))

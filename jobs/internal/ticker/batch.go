@@ -48,7 +48,7 @@ func (b *batch) prepare(ctx context.Context, s *store.Schedule) (*store.Turn, er
 		b.hold(s, err)
 		return nil, nil
 	}
-	req := saga.Request{Name: s.Name, Version: b.version, Ref: Ref(s.ID, tick.At), Input: s.Input}
+	req := saga.Request{Name: s.Name, Version: b.version, Ref: Ref(s.ID, tick.At), Input: s.Input, Tenant: s.Tenant, Priority: s.Priority}
 	if req, err = b.Engine.Admit(ctx, b.Store, b.Store.Direct(), req); errors.Is(err, machine.ErrInvalid) {
 		b.hold(s, fmt.Errorf("%w; schedule it again with a request that fits, or run a build that takes this one", err))
 		return nil, nil
@@ -110,7 +110,8 @@ func (b *batch) adopt(ctx context.Context, taken []store.Turn) error {
 			return err
 		default:
 			turn.SagaID, turn.Found = run.ID, true
-			turn.Conflict = !payload.EqualAs(plumbing.Unseal(theirs.Input), run.Input, plumbing.Unseal(ours.Input), req.Input)
+			otherTenant := req.Tenant != "" && run.Tenant != "" && req.Tenant != run.Tenant // as an enqueue judges it
+			turn.Conflict = otherTenant || !payload.EqualAs(plumbing.Unseal(theirs.Input), run.Input, plumbing.Unseal(ours.Input), req.Input)
 			turns = append(turns, turn)
 		}
 	}

@@ -76,6 +76,7 @@ func Handler(client *console.Client, cfg Config) http.Handler {
 	post("/definitions/pause", withBody(switchDefinition(client.Pause)))
 	post("/definitions/resume", withBody(switchDefinition(client.Resume)))
 	get("/workers", listOf(client.Workers))
+	get("/waiting", s.waiting, paging, console.WaitingFilterNames)
 	get("/audit", s.audit, console.AuditFilterNames, paging)
 	get("/locks", s.locks, paging, []string{"prefix"})
 	get("/alerts", s.alerts, paging, []string{"saga", "kind", "cleared"})

@@ -38,6 +38,7 @@ func TestEveryRouteWorksAsTheOpenAPIFileSays(t *testing.T) {
 	r.watchTheCluster()
 	r.tendTheOutbox()
 	r.keepASchedule()
+	r.seeWhoWaits()
 	r.declareARestore()
 	require.Equal(t, fmt.Sprint(jobs.AlertKinds()), fmt.Sprint(r.spec.Components.Schemas["AlertKind"].Value.Enum))
 	require.Equal(t, fmt.Sprint(machine.ActionNames()), fmt.Sprint(r.spec.Components.Schemas["Action"].Value.Enum))

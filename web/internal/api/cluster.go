@@ -73,3 +73,9 @@ func (s *server) alerts(c echo.Context) error {
 func (s *server) acknowledge(c echo.Context, body Reason) error {
 	return done(c, s.client.AcknowledgeAlert(ctxOf(c), number(c), body.Reason))
 }
+
+func (s *server) waiting(c echo.Context) error {
+	return paged(c, func(p jobs.Paging) (*jobs.Page[jobs.WaitingLine], error) {
+		return s.client.Waiting(ctxOf(c), console.ParseWaitingFilter(c.QueryParams()), p)
+	})
+}

@@ -11,6 +11,7 @@ actions:
   # Handlers read a word in any letter case, and name the choices when it is wrong.
   - {target: "$.components.schemas..enum", remove: true}
   - {target: "$.components.schemas.JSON", update: {nullable: false, x-go-type: json.RawMessage}}
+  - {target: "$.components.schemas.AskedPriority", update: {x-go-type: console.Priority}}
   - {target: "$.components.schemas.Seen", update: {x-go-type: jobs.Seen}}
   - {target: "$.components.schemas.*.properties.version", update: {x-go-type: int}}
   - {target: "$.components.schemas.BulkStart.properties.rate", update: {format: double}}
@@ -19,5 +20,6 @@ actions:
   - {target: "$.components.schemas.Owner.properties.owner", update: {x-go-type: "*string"}}
   # These name something, so they are taken exactly or refused.
   - {target: "$.components.schemas.Enqueue.properties.ref", update: {x-go-type: console.Exact}}
+  - {target: "$.components.schemas['Enqueue','NewSchedule'].properties.tenant", update: {x-go-type: console.Exact}}
   - {target: "$.components.schemas.BreakLock.properties.key", update: {x-go-type: console.Exact}}
   - {target: "$.components.schemas['NewSchedule','ScheduleSwitch','ScheduleResumption'].properties.id", update: {x-go-type: console.Exact, x-go-name: ID}}

@@ -340,6 +340,18 @@ paths:
       responses:
         "204": {description: Done}
         default: {$ref: "#/components/responses/Problem"}
+  /waiting:
+    get:
+      operationId: listWaiting
+      summary: List the lines of jobs that wait, and what each waits for
+      parameters:
+        - $ref: "#/components/parameters/name"
+        - {name: tenant, in: query, schema: {type: string}, description: "A whole name, in which every space counts"}
+        - $ref: "#/components/parameters/cursor"
+        - $ref: "#/components/parameters/limit"
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/WaitingLinePage"}}}}
+        default: {$ref: "#/components/responses/Problem"}
   /services:
     get:
       operationId: listServices
@@ -508,6 +520,10 @@ components:
     BulkAction: {type: string, enum: [retry, force_retry, mark_done, mark_not_done, cancel, abandon]}
     AlertKind: {type: string, enum: [stuck, overdue, contradicted, restored, unserved, schedule, ref_taken, outbox]}
     Status: {type: string, enum: [running, compensating, stuck, completed, compensated, abandoned]}
+    Priority: {type: integer, minimum: -1, maximum: 1, description: "-1 is low, 0 normal and 1 high"}
+    AskedPriority:
+      description: A number or its word, by default normal
+      oneOf: [{type: integer, minimum: -1, maximum: 1}, {type: string, enum: [low, normal, high]}]
     Reason:
       type: object
       additionalProperties: false
@@ -531,6 +547,8 @@ components:
         ref: {type: string}
         input: {$ref: "#/components/schemas/JSON"}
         start_at: {type: string, description: "A time with its zone, such as 2030-01-31T14:05:00Z, or a delay such as 2h"}
+        tenant: {type: string, description: "Whose work it is, in up to 255 bytes. Tenants take turns"}
+        priority: {$ref: "#/components/schemas/AskedPriority"}
     Resolution:
       type: object
       additionalProperties: false
@@ -620,6 +638,8 @@ components:
         latest_only: {type: boolean, description: "Of the ticks that were missed, start only the newest"}
         name: {type: string}
         version: {type: integer, format: int64, description: "By default the highest that is served at each tick"}
+        tenant: {type: string, description: "Whose work it is, in up to 255 bytes. Tenants take turns"}
+        priority: {$ref: "#/components/schemas/AskedPriority"}
         input: {$ref: "#/components/schemas/JSON"}
         reason: {type: string}
     ScheduleSwitch:
@@ -677,6 +697,8 @@ components:
         owed: {type: array, items: {type: string}}
         undecided: {type: array, items: {type: string}, description: "Steps that are owed only if a condition holds, a part is given up or another round is asked for. Check that before doing one by hand"}
         dropped: {type: array, items: {$ref: "#/components/schemas/DroppedPart"}, description: "The parts that were given up, or whose latest round was"}
+        tenant: {type: string}
+        priority: {$ref: "#/components/schemas/Priority"}
         parent: {type: string, description: "For a child, the key of the call that started it. That begins with its parent's ID"}
         created: {type: boolean, description: "In the answer to an enqueue, that this request made the saga"}
         rolling_back: {type: boolean}
@@ -1211,6 +1233,8 @@ components:
         latest_only: {type: boolean}
         name: {type: string}
         version: {type: integer, format: int64, description: "0 is the highest that is served at each tick"}
+        tenant: {type: string}
+        priority: {$ref: "#/components/schemas/Priority"}
         state: {$ref: "#/components/schemas/ScheduleState"}
         next_at: {type: string, format: date-time, description: "The oldest tick that has not started. One from SQL has none until a worker has seen it"}
         last_at: {type: string, format: date-time}
@@ -1226,6 +1250,35 @@ components:
       required: [items]
       properties:
         items: {type: array, items: {$ref: "#/components/schemas/Schedule"}}
+        next: {type: string}
+    WaitingLine:
+      type: object
+      required: [name, version, priority, stage, jobs, since, for]
+      properties:
+        name: {type: string}
+        version: {type: integer, format: int64}
+        tenant: {type: string}
+        priority: {$ref: "#/components/schemas/Priority"}
+        stage: {type: string, enum: [undo, timed, under_way, arriving, new]}
+        jobs: {type: integer, format: int64}
+        at_least: {type: boolean, description: "Counting stopped at jobs, to stay quick"}
+        since: {type: string, format: date-time, description: "When the longest wait among the counted jobs began"}
+        for: {type: string, enum: [free_worker, any_worker, resume, service, build]}
+        service: {$ref: "#/components/schemas/HoldingService"}
+    HoldingService:
+      type: object
+      required: [name, state]
+      properties:
+        name: {type: string}
+        state: {type: string, enum: [healthy, open, recovering, paused]}
+        concurrency: {type: integer, format: int64}
+        rate: {type: integer, format: int64}
+        per: {type: integer, format: int64, description: Nanoseconds}
+    WaitingLinePage:
+      type: object
+      required: [items]
+      properties:
+        items: {type: array, items: {$ref: "#/components/schemas/WaitingLine"}}
         next: {type: string}
     ServicePage:
       type: object

@@ -13,6 +13,9 @@ import (
 // Action defines model for Action.
 type Action = string
 
+// AskedPriority A number or its word, by default normal
+type AskedPriority = console.Priority
+
 // BreakLock defines model for BreakLock.
 type BreakLock struct {
 	Key    console.Exact `json:"key"`
@@ -65,12 +68,18 @@ type DefinitionSwitch struct {
 // Enqueue defines model for Enqueue.
 type Enqueue struct {
 	// Input Any JSON value
-	Input JSON          `json:"input"`
-	Name  string        `json:"name"`
-	Ref   console.Exact `json:"ref"`
+	Input JSON   `json:"input"`
+	Name  string `json:"name"`
+
+	// Priority A number or its word, by default normal
+	Priority AskedPriority `json:"priority,omitempty"`
+	Ref      console.Exact `json:"ref"`
 
 	// StartAt A time with its zone, such as 2030-01-31T14:05:00Z, or a delay such as 2h
 	StartAt string `json:"start_at,omitempty"`
+
+	// Tenant Whose work it is, in up to 255 bytes. Tenants take turns
+	Tenant console.Exact `json:"tenant,omitempty"`
 
 	// Version By default the highest that is served
 	Version int `json:"version,omitempty"`
@@ -103,7 +112,13 @@ type NewSchedule struct {
 	// LatestOnly Of the ticks that were missed, start only the newest
 	LatestOnly bool   `json:"latest_only,omitempty"`
 	Name       string `json:"name"`
-	Reason     string `json:"reason"`
+
+	// Priority A number or its word, by default normal
+	Priority AskedPriority `json:"priority,omitempty"`
+	Reason   string        `json:"reason"`
+
+	// Tenant Whose work it is, in up to 255 bytes. Tenants take turns
+	Tenant console.Exact `json:"tenant,omitempty"`
 
 	// Version By default the highest that is served at each tick
 	Version int `json:"version,omitempty"`

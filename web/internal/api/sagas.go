@@ -27,7 +27,10 @@ func (s *server) enqueue(c echo.Context, body Enqueue) error {
 	if err = cmp.Or(err, required("name", body.Name != ""), required("input", body.Input != nil)); err != nil {
 		return err
 	}
-	run, err := s.client.Enqueue(ctxOf(c), saga.Request{Name: body.Name, Version: body.Version, Ref: string(body.Ref), Input: body.Input, StartAt: startAt})
+	run, err := s.client.Enqueue(ctxOf(c), saga.Request{
+		Name: body.Name, Version: body.Version, Ref: string(body.Ref), Input: body.Input, StartAt: startAt,
+		Tenant: string(body.Tenant), Priority: int(body.Priority),
+	})
 	return reply(run, err)(c)
 }
 

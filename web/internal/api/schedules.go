@@ -35,7 +35,7 @@ func (s *server) schedule(c echo.Context, body NewSchedule) error {
 	}
 	return done(c, s.client.Schedule(ctxOf(c), jobs.Schedule{
 		ID: string(body.ID), Cron: body.Cron, Zone: console.Trim(body.Zone), Anchor: anchor, LatestOnly: body.LatestOnly, Reason: body.Reason,
-		Request: saga.Request{Name: body.Name, Version: body.Version, Input: body.Input},
+		Request: saga.Request{Name: body.Name, Version: body.Version, Input: body.Input, Tenant: string(body.Tenant), Priority: int(body.Priority)},
 	}))
 }
 

@@ -20,6 +20,7 @@ func (s *site) routes() {
 	s.route("/definitions", showDefinitions, forms{"pause": reasoned(switchDefinition), "resume": reasoned(switchDefinition)})
 	s.route("/definitions/plan", showPlan, nil)
 	s.route("/workers", showWorkers, nil)
+	s.route("/waiting", showWaiting, nil)
 	s.route("/services", showServices, forms{"pause": reasoned(switchService), "resume": reasoned(switchService)})
 	s.route("/locks", showLocks, forms{"break": reasoned(breakLock)})
 	s.route("/schedules", showSchedules, nil)
@@ -41,6 +42,7 @@ func (s *site) sections() []ui.NavItem {
 		{Label: "Alerts", Path: "/alerts", Key: "a"},
 		{Label: "Bulk actions", Path: "/bulk", Key: "b"},
 		{Label: "Schedules", Path: "/schedules", Key: "c"},
+		{Label: "Waiting", Path: "/waiting", Key: "t"},
 		{Label: "Services", Path: "/services", Key: "v"},
 		{Label: "Locks", Path: "/locks", Key: "l"},
 	}

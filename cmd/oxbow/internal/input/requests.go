@@ -22,7 +22,7 @@ const (
 	batchBytes = 4 << 20
 	// linger is how long lines from a slow pipe wait for company.
 	linger = 200 * time.Millisecond
-	form   = `each line must be one object such as {"ref": "order-1", "input": {...}}, with name, version and start_at if wanted`
+	form   = `each line must be one object such as {"ref": "order-1", "input": {...}}, with name, version, start_at, tenant and priority if wanted`
 )
 
 // LineError says which line of a file was refused. Those before it were taken.
@@ -37,7 +37,7 @@ func (e *LineError) Unwrap() error { return e.Err }
 // Requests is a JSON Lines stream of sagas to start.
 type Requests struct {
 	From io.Reader
-	// Defaults gives the name, version and start of lines that have none.
+	// Defaults gives the name, version, start, tenant and priority of lines that have none.
 	Defaults saga.Request
 	// MaxLine is in bytes.
 	MaxLine int
@@ -128,21 +128,27 @@ func (r Requests) parse(text []byte, now time.Time) (saga.Request, error) {
 		return saga.Request{}, invalid("%s; %s", strings.Replace(cause, "at line 1, ", "at ", 1), form)
 	}
 	var fields struct {
-		Name    string          `json:"name"`
-		Version int             `json:"version"`
-		Ref     console.Exact   `json:"ref"`
-		Input   json.RawMessage `json:"input"`
-		StartAt string          `json:"start_at"`
+		Name     string           `json:"name"`
+		Version  int              `json:"version"`
+		Ref      console.Exact    `json:"ref"`
+		Input    json.RawMessage  `json:"input"`
+		StartAt  string           `json:"start_at"`
+		Tenant   console.Exact    `json:"tenant"`
+		Priority console.Priority `json:"priority"`
 	}
+	fields.Priority = console.Priority(r.Defaults.Priority)
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	err := cmp.Or(decoder.Decode(&fields), console.RepeatedField(text))
 	request := saga.Request{Name: cmp.Or(fields.Name, r.Defaults.Name), Version: cmp.Or(fields.Version, r.Defaults.Version), Ref: string(fields.Ref), Input: fields.Input, StartAt: r.Defaults.StartAt}
+	request.Tenant, request.Priority = cmp.Or(string(fields.Tenant), r.Defaults.Tenant), int(fields.Priority)
 	switch wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
 	case mistyped && wrong.Field != "":
 		return request, invalid("%s must be of type %v", wrong.Field, wrong.Type)
 	case mistyped:
 		return request, invalid(form)
+	case errors.Is(err, jobs.ErrInvalid):
+		return request, err
 	case err != nil:
 		return request, invalid("%.80s; %s", strings.TrimPrefix(err.Error(), "json: "), form)
 	case request.Ref == "" || request.Input == nil:
@@ -151,6 +157,8 @@ func (r Requests) parse(text []byte, now time.Time) (saga.Request, error) {
 		return request, invalid(`it names no saga; add "name" to each line, or give the name on the command line`)
 	case request.Name != cmp.Or(r.Defaults.Name, request.Name) || request.Version != cmp.Or(r.Defaults.Version, request.Version):
 		return request, invalid("its name or version is not the one on the command line; give each in one place")
+	case request.Tenant != cmp.Or(r.Defaults.Tenant, request.Tenant):
+		return request, invalid("its tenant is not the one on the command line; give it in one place")
 	case console.Trim(fields.StartAt) != "":
 		request.StartAt, err = console.ParseFutureTime(fields.StartAt, now)
 	}

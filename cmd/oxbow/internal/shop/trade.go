@@ -43,6 +43,19 @@ func (s *Shop) draw(n int) sale {
 	return s.checkoutSale(fmt.Sprint("order-", n), order)
 }
 
+// storefront says who made the nth sale. One of them is far busier than the others, and one sells in no hurry.
+func (s *Shop) storefront(n int) (tenant string, priority int) {
+	switch roll := s.mischief.dice("storefront", n).IntN(10); {
+	case roll < 6:
+		return "megamart", saga.Normal
+	case roll < 8:
+		return "corner-shop", saga.Normal
+	case roll < 9:
+		return "same-day", saga.High
+	}
+	return "wholesale", saga.Low
+}
+
 func (s *Shop) checkoutSale(ref string, order Order) sale {
 	order.Email = ref + "@example.com"
 	return sale{s.checkouts.Request(ref, order), order.Quantity, order.Cents}
@@ -64,7 +77,9 @@ func (s *Shop) basketSale(ref string, basket Basket) sale {
 func (s *Shop) sell(ctx context.Context, first, last int) error {
 	var sales []sale
 	for n := first; n <= last; n++ {
-		sales = append(sales, s.draw(n))
+		next := s.draw(n)
+		next.Tenant, next.Priority = s.storefront(n)
+		sales = append(sales, next)
 	}
 	runs, err := s.place(ctx, sales...)
 	for _, run := range runs {

@@ -21,11 +21,21 @@ func Sagas(p *term.Printer, sagas []jobs.Summary) {
 // Run says where a saga stands.
 func Run(p *term.Printer, run *saga.Run) {
 	p.Linef("%s  %s  %s  %s, revision %d", run.ID, versioned(run.Name, run.Version), console.Spell(run.Ref), run.Status, run.Revision)
+	owner(p, run.Tenant, run.Priority)
 	if cause := run.Cause; cause != nil {
 		p.Linef("Cause: %s", joined(": ", cause.Step, cause.Code, cause.Message))
 	}
 	if run.Parent != "" {
 		p.Linef("Started by: %s", run.Parent)
+	}
+}
+
+func owner(p *term.Printer, tenant string, priority int) {
+	if tenant != "" {
+		p.Linef("Tenant: %s", console.Spell(tenant))
+	}
+	if priority != saga.Normal {
+		p.Linef("Priority: %s", console.Priority(priority))
 	}
 }
 

@@ -18,6 +18,7 @@ func Schedules(p *term.Printer, schedules []jobs.ScheduleSummary) {
 // Schedule tells all about one schedule.
 func Schedule(p *term.Printer, s *jobs.StoredSchedule) {
 	p.Linef("%s  %s  %s", console.Spell(s.ID), scheduled(s.ScheduleSummary), joined(": ", string(s.State), whyWaiting(s.ScheduleSummary)))
+	owner(p, s.Tenant, s.Priority)
 	p.Linef("Ticks: %s", joined(", ", console.Timing(s.ScheduleSummary), when(!s.Anchor.IsZero(), "from "+stamp(s.Anchor)), when(s.LatestOnly, "only the latest if missed")))
 	p.Linef("Next:  %s", cmp.Or(stamp(s.NextAt), "not yet worked out by a worker"))
 	p.Linef("Last:  %s", cmp.Or(joined(", saga ", stamp(s.LastAt), s.LastSagaID), "none"))
