@@ -161,6 +161,9 @@ func TestAFieldThatArrivesMidSagaWaitsForABuildThatHasIt(t *testing.T) {
 			}
 			require.NoError(t, old.Signal(ctx, id, proceed, true))
 			awaitLeft(t, pool, 1)
+			pgtest.Eventually(t, "it is listed as waiting for a build", func() bool {
+				return fmt.Sprint(waitingLines(t, old, jobs.WaitingFilter{}, 50)) == `[buy "" 0 under_way 1 build]`
+			})
 
 			require.NoError(t, newer.Start(ctx))
 			require.JSONEq(t, `"{9 1}"`, string(ct.Wait(t, old, id, saga.Completed).Outputs[use]))

@@ -62,7 +62,7 @@ func TestWaitingTellsWhichServiceHoldsWhomAtWhatStage(t *testing.T) {
 	t.Parallel()
 	d, v, pool := &diary{}, &vendor{}, ct.Pool(t)
 	fresh := saga.Define("fresh", 1, vendorStep(v.call))
-	late := saga.Define("late", 1, saga.Pivot("first", d.noting), vendorStep(v.call))
+	late := saga.Define("late", 1, saga.Pivot("first", d.noting), saga.Retriable("call", v.call).Service("vendor"))
 	cfg := vendorConfig(fresh, jobs.ServiceConfig{Concurrency: 3})
 	cfg.Sagas = append(cfg.Sagas, late)
 	client := startPaused(t, pool, cfg)

@@ -42,7 +42,8 @@ type Handler struct {
 	// calls of a step in the same test share their key.
 	SagaID string
 	// Ref defaults to "sagatest".
-	Ref    string
+	Ref string
+	// Tenant defaults to none.
 	Tenant string
 	// Attempt defaults to 1.
 	Attempt int

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
+	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
@@ -20,6 +21,8 @@ type PlayConfig struct {
 	Start time.Time
 	// Ref defaults to "sagatest".
 	Ref string
+	// Tenant is given to the handlers of the saga and of its children.
+	Tenant string
 	// Limits and Middleware are as in [jobs.Config], and hold for children too.
 	Limits     jobs.Limits
 	Middleware []jobs.Middleware
@@ -68,10 +71,11 @@ func PlayWith[In any](t testing.TB, cfg PlayConfig, def *saga.Definition[In], in
 		s.t.Fatalf("sagatest: %v", err)
 	}
 	req := def.Request(cmp.Or(cfg.Ref, "sagatest"), input)
+	req.Tenant = cfg.Tenant
 	if err := cast.Request(s.t.Context(), req); err != nil {
 		s.t.Fatalf("sagatest: %v", err)
 	}
-	p := s.enter(cast, machine.Origin{ID: nextID(s.t), Ref: req.Ref, Input: req.Input})
+	p := s.enter(cast, machine.Origin{ID: nextID(s.t), Ref: req.Ref, Input: req.Input, Owner: admission.Owner{Tenant: req.Tenant}})
 	s.runTo(s.now)
 	return p
 }

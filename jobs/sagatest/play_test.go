@@ -260,3 +260,14 @@ func BenchmarkPlay(b *testing.B) {
 		require.NoError(b, play.Signal("approve", true))
 	}
 }
+
+func TestAHandlerIsToldItsTenantInAChildToo(t *testing.T) {
+	var told []string
+	child := saga.Define("child", 1, saga.Pivot("note", func(_ context.Context, c saga.Call[int]) (int, error) {
+		told = append(told, c.Tenant)
+		return 0, nil
+	}))
+	sagatest.Call(t, child, sagatest.Handler{Step: "note", Tenant: "called"})
+	sagatest.PlayWith(t, sagatest.PlayConfig{Tenant: "played"}, saga.Define("parent", 1, saga.Pivot("ask", childOf(child))), 1)
+	require.Equal(t, []string{"called", "played"}, told)
+}

@@ -117,6 +117,6 @@ func (p *Player) keep(change *machine.Change) {
 func (p *Player) launch(launch machine.Launch) {
 	lineage := p.state.Heirs()
 	lineage.Parent = launch.Key
-	child := p.enter(p.asked, machine.Origin{ID: launch.ID, Ref: launch.Key, Input: launch.Input, Lineage: lineage})
+	child := p.enter(p.asked, machine.Origin{ID: launch.ID, Ref: launch.Key, Input: launch.Input, Lineage: lineage, Owner: p.state.Owner})
 	child.parent, p.children = p, append(p.children, child)
 }
