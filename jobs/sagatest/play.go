@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/internal/address"
-	"github.com/oxbow/oxbow/internal/admission"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
@@ -75,7 +74,9 @@ func PlayWith[In any](t testing.TB, cfg PlayConfig, def *saga.Definition[In], in
 	if err := cast.Request(s.t.Context(), req); err != nil {
 		s.t.Fatalf("sagatest: %v", err)
 	}
-	p := s.enter(cast, machine.Origin{ID: nextID(s.t), Ref: req.Ref, Input: req.Input, Owner: admission.Owner{Tenant: req.Tenant}})
+	origin := machine.Origin{ID: nextID(s.t), Ref: req.Ref, Input: req.Input}
+	origin.Tenant = req.Tenant
+	p := s.enter(cast, origin)
 	s.runTo(s.now)
 	return p
 }
