@@ -56,6 +56,10 @@ type Service struct {
 	Concurrency int           `json:"concurrency,omitempty"`
 	Rate        int           `json:"rate,omitempty"`
 	Per         time.Duration `json:"per,omitempty"`
+	// TenantConcurrency, TenantRate and TenantPer are those in force for each tenant.
+	TenantConcurrency int           `json:"tenant_concurrency,omitempty"`
+	TenantRate        int           `json:"tenant_rate,omitempty"`
+	TenantPer         time.Duration `json:"tenant_per,omitempty"`
 	// PausedBy and PauseReason are set while it is paused.
 	PausedBy    string `json:"paused_by,omitempty"`
 	PauseReason string `json:"pause_reason,omitempty"`
@@ -81,6 +85,7 @@ func (c *Client) Services(ctx context.Context) ([]Service, error) {
 			Name: row.Name, State: cmp.Or(ServiceState(shared.Mode), ServiceHealthy), Since: shared.Since,
 			LastError: payload.Redact(shared.LastError), LastErrorAt: shared.LastErrorAt, Held: row.Held,
 			Concurrency: shared.Limits.Concurrency, Rate: shared.Limits.Rate, Per: shared.Limits.Per,
+			TenantConcurrency: shared.TenantLimits.Concurrency, TenantRate: shared.TenantLimits.Rate, TenantPer: shared.TenantLimits.Per,
 		}
 		if pause := shared.Pause; pause != nil {
 			s.State, s.Since, s.PausedBy, s.PauseReason = ServicePaused, pause.At, pause.Actor, payload.Redact(pause.Reason)
@@ -139,6 +144,13 @@ func (c *Client) changeService(ctx context.Context, action, name, reason string,
 	return err
 }
 
+func limitsOf(concurrency, rate int, per time.Duration) breaker.Limits {
+	if rate == 0 {
+		return breaker.Limits{Concurrency: concurrency}
+	}
+	return breaker.Limits{Concurrency: concurrency, Rate: rate, Per: cmp.Or(per, time.Second)}
+}
+
 // addServices checks Config.Services and puts the gate in cfg.
 func (c *Client) addServices(cfg *engine.Config) error {
 	settings := map[string]breaker.Settings{}
@@ -151,13 +163,14 @@ func (c *Client) addServices(cfg *engine.Config) error {
 			}
 		}
 		need(min(s.Concurrency, s.Rate) >= 0 && max(s.Concurrency, s.Rate) <= 1_000_000, "Concurrency and Rate must be from 1 to 1,000,000, or 0 for no limit")
-		need(s.Per == 0 || s.Rate != 0, "Per has no Rate; set both, or neither")
+		need(min(s.TenantConcurrency, s.TenantRate) >= 0 && max(s.TenantConcurrency, s.TenantRate) <= 1_000_000,
+			"TenantConcurrency and TenantRate must be from 1 to 1,000,000, or 0 for no limit")
+		need(s.Per == 0 || s.Rate != 0 || s.TenantRate != 0, "Per has no Rate or TenantRate; set one, or leave Per out")
 		need(s.Per == 0 || s.Per >= time.Second && s.Per <= 24*time.Hour, "Per must be from a second to 24 hours, or 0 for a second")
 		need(s.Failures >= 0 && s.Failures <= breaker.MaxFailures, "Failures must be from 1 to 100, or 0 for the default")
-		if s.Rate > 0 {
-			s.Per = cmp.Or(s.Per, time.Second)
+		settings[name] = breaker.Settings{
+			Limits: limitsOf(s.Concurrency, s.Rate, s.Per), Tenant: limitsOf(s.TenantConcurrency, s.TenantRate, s.Per), Failures: s.Failures,
 		}
-		settings[name] = breaker.Settings{Limits: breaker.Limits{Concurrency: s.Concurrency, Rate: s.Rate, Per: s.Per}, Failures: s.Failures}
 	}
 	gate := breaker.New(settings)
 	cfg.Gate, cfg.Extensions = gate, append(cfg.Extensions, gate.Extension())

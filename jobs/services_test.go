@@ -196,9 +196,9 @@ func TestServiceThatIsSlowButAnswersGetsNearlyAllWorkers(t *testing.T) {
 func TestServiceConfigMistakesAreAllReported(t *testing.T) {
 	t.Parallel()
 	_, err := jobs.NewClient(pgtest.Pool(t), jobs.Config{Services: map[string]jobs.ServiceConfig{
-		"a": {Concurrency: -1}, "b": {Per: time.Minute}, "c": {Rate: 1, Per: time.Millisecond}, "d": {Failures: 101},
+		"a": {Concurrency: -1}, "b": {Per: time.Minute}, "c": {Rate: 1, Per: time.Millisecond}, "e": {TenantRate: -1}, "d": {Failures: 101},
 	}})
-	for _, want := range []string{`["a"]: Concurrency`, `["b"]: Per has no Rate`, `["c"]: Per must`, `["d"]: Failures`} {
+	for _, want := range []string{`["a"]: Concurrency`, `["b"]: Per has no Rate`, `["c"]: Per must`, `["d"]: Failures`, `["e"]: TenantConcurrency`} {
 		require.ErrorContains(t, err, want)
 	}
 }

@@ -28,6 +28,9 @@ func (w *Write) heldLine(i int) (line, args string, at machine.Instant) {
 	if args = `,"queue":"` + w.Queue + `","held":"` + job.Hold + `"`; job.Once {
 		args += `,"once":true`
 	}
+	if w.Owner.Tenant != "" {
+		args += `,"tenant_key":"` + admission.Key(w.Owner.Tenant) + `"` // for counting it while it is underway
+	}
 	switch {
 	case job.HoldUntil != 0:
 		return heldQueue(job.Hold, w.Queue) + w.Owner.Suffix(admission.Timed), args + `,"timed":true`, job.HoldUntil

@@ -101,6 +101,10 @@ type ServiceReading struct {
 	// Lines is the result of the survey, and Paused names the queues that were left out of it.
 	Lines  []admission.Line
 	Paused []string
+	// OwnLines means that jobs are held in lines with no suffix, which no survey lists.
+	OwnLines bool
+	// Tenants reads how the tenants with these keys stand. It works until decide returns.
+	Tenants func(keys []string) (map[string]TenantReading, error)
 }
 
 // OnceTrial says when trials may include one call that cannot be sent twice.
@@ -119,9 +123,13 @@ type ServiceChange struct {
 	// Release is how many held jobs to let go: by Takes or, if Trial is set, as trials.
 	Release int
 	Takes   []admission.Take
+	Rooms   admission.Rooms
 	Trial   bool
 	Once    OnceTrial
 	Audit   *machine.Audit
+	// Tenants are stored with State, and Sweep forgets those that have expired.
+	Tenants []TenantChange
+	Sweep   bool
 }
 
 // ChangeService calls decide with the service locked, and commits what it
@@ -150,7 +158,7 @@ func (s *Store) ChangeService(ctx context.Context, name string, survey admission
 		batch.Queue(s.sql(`INSERT INTO {{schema}}.services (name) VALUES ($1) ON CONFLICT DO NOTHING`), name)
 		batch.Queue(s.sql(`SELECT FROM {{schema}}.services WHERE name = $1 FOR UPDATE`), name)
 		batch.Queue(s.sql(readService), lines, MaxRelease+1, name, queues).QueryRow(func(row pgx.Row) error {
-			return row.Scan(&reading.State, &underway, &reading.Held, &reading.Paused)
+			return row.Scan(&reading.State, &underway, &reading.Held, &reading.OwnLines, &reading.Paused)
 		})
 		found := make([][]admission.Line, 1)
 		s.queueSurvey(batch, "pending", func(queue string) string { return heldQueue(name, queue) }, []admission.Survey{survey}, found)
@@ -165,36 +173,45 @@ func (s *Store) ChangeService(ctx context.Context, name string, survey admission
 		}
 		reading.Heard, reading.Underway = time.Now(), len(underway)
 		reading.Lines = slices.DeleteFunc(found[0], func(l admission.Line) bool { return slices.Contains(reading.Paused, l.Queue) })
+		reading.Tenants = func(keys []string) (map[string]TenantReading, error) {
+			return s.readTenants(ctx, conn.Conn(), name, keys, underway)
+		}
 		change, err := decide(reading)
 		if err != nil {
 			return err
 		}
 		change.Takes = slices.DeleteFunc(change.Takes, func(t admission.Take) bool { return slices.Contains(reading.Paused, t.Queue) })
-		return conn.SendBatch(ctx, s.serviceWrites(name, trialLines(name, queues, reading), underway, change, &served)).Close()
+		return conn.SendBatch(ctx, s.serviceWrites(name, trialLines(name, queues, reading, change.Rooms), underway, change, &served)).Close()
 	})
 	return served, err
 }
 
+var unpausedLines = `ARRAY(SELECT line FROM unnest($1::text[], $4::text[]) AS x (line, queue) WHERE queue <> ALL (` + pausedQueues + `))`
+
 var readService = `
-	SELECT state, ` + stillUnderway + `, (SELECT count(*) FROM (` + strings.Replace(anyHeld, "$1::text[]", `ARRAY(
-		SELECT line FROM unnest($1::text[], $4::text[]) AS x (line, queue) WHERE queue <> ALL (`+pausedQueues+`))`, 1) + `) held), ` + pausedQueues + `
+	SELECT state, ` + stillUnderway + `, (SELECT count(*) FROM (` + strings.Replace(anyHeld, "$1::text[]", unpausedLines, 1) + `) held),
+		EXISTS (SELECT FROM unnest(` + unpausedLines + `) AS q (line), LATERAL (
+			SELECT FROM {{schema}}.river_job WHERE state = 'pending' AND queue = q.line ORDER BY priority, scheduled_at LIMIT 1) j), ` + pausedQueues + `
 	FROM {{schema}}.services v WHERE name = $3`
 
 // trialLines are those in which trials are looked for: each queue's own, and a few others at random.
-func trialLines(service string, queues []string, reading ServiceReading) (lines []string) {
+// A tenant at its limit could make no trial.
+func trialLines(service string, queues []string, reading ServiceReading, rooms admission.Rooms) (lines []string) {
 	for _, queue := range queues {
-		if !slices.Contains(reading.Paused, queue) {
+		if !slices.Contains(reading.Paused, queue) && !rooms.Full(admission.Line{}) {
 			lines = append(lines, heldQueue(service, queue))
 		}
 	}
-	for _, i := range rand.Perm(len(reading.Lines))[:min(len(reading.Lines), 8)] {
-		lines = append(lines, heldQueue(service, reading.Lines[i].Queue)+reading.Lines[i].Suffix)
+	others := slices.DeleteFunc(slices.Clone(reading.Lines), rooms.Full)
+	for _, i := range rand.Perm(len(others))[:min(len(others), 8)] {
+		lines = append(lines, heldQueue(service, others[i].Queue)+others[i].Suffix)
 	}
 	return lines
 }
 
 var (
 	releaseNext   = storeService(releaseHeld(takeJobs("pending", "", "$7"), `{}`), 7)
+	releaseWithin = storeService(releaseHeld(takeWithinRooms, `{}`), 9)
 	releaseTrials = [...]string{OnceNever: trials("false"), OnceIfAlone: trials("NOT EXISTS (TABLE cheap)"), OnceAnyway: trials("true")}
 )
 
@@ -217,8 +234,12 @@ func (s *Store) serviceWrites(name string, lines []string, underway []int64, cha
 	statement, args := releaseNext, all.args(change.Release)
 	if change.Trial {
 		statement, args = releaseTrials[change.Once], []any{lines, change.Release}
+	} else if change.Rooms != nil {
+		tenants, rooms := roomsOf(change)
+		statement, args = releaseWithin, append(args, tenants, rooms)
 	}
 	batch := &pgx.Batch{}
+	s.queueTenants(batch, name, change)
 	batch.Queue(s.sql(statement), append(args, name, string(change.State), underway)...).QueryRow(func(row pgx.Row) error {
 		var taken []int
 		err := row.Scan(nil, &taken)

@@ -136,14 +136,18 @@ func (o *Order) pass(band Band, jobs int) {
 	o.passed[band] += jobs
 }
 
-// Served takes the line of each job that a plan came to, in order.
-func (o *Order) Served(lines []Line) {
+func (o *Order) begin() {
 	if o.cursors == nil {
 		o.cursors, o.lastQueue = map[string]map[string]string{}, map[Band]string{}
 		for _, q := range o.Queues {
 			o.cursors[q.Name] = map[string]string{}
 		}
 	}
+}
+
+// Served takes the line of each job that a plan came to, in order.
+func (o *Order) Served(lines []Line) {
+	o.begin()
 	counts := map[Band]int{}
 	for i, l := range lines {
 		if counts[l.Band]++; i+1 == len(lines) || lines[i+1] != l {

@@ -79,7 +79,10 @@ type ServiceConfig struct {
 	// Rate is the most calls that start in any period of Per. They are spread
 	// evenly. By default there is no limit.
 	Rate int
-	// Per defaults to a second, which is also the least.
+	// TenantConcurrency and TenantRate are the same limits for each tenant's calls. Sagas
+	// with no tenant count as one tenant. By default there is no limit.
+	TenantConcurrency, TenantRate int
+	// Per is the period of both rates. It defaults to a second, which is also the least.
 	Per time.Duration
 	// Failures is how many calls in a row, from at least three sagas, must fail in
 	// one process to open the breaker. It defaults to 10, and may be up to 100.

@@ -27,6 +27,8 @@ const (
 // Settings are one process's configuration of a service.
 type Settings struct {
 	Limits
+	// Tenant bounds the calls of each tenant.
+	Tenant   Limits
 	Failures int
 }
 
@@ -46,12 +48,10 @@ type waiter struct {
 	ctx    context.Context
 	ask    engine.Ask
 	class  class
+	tenant *tenant
 	since  time.Time
 	answer chan engine.Pass
 }
-
-// token is a start allowed by the rate limit.
-type token struct{ from, until time.Time }
 
 // service is one worker's side of a service. Its times are the process's.
 type service struct {
@@ -59,8 +59,11 @@ type service struct {
 	settings Settings
 	queues   []string
 	timeout  time.Duration
-	// order belongs to the worker's turns.
-	order admission.Order
+	// order, sweptAt and skipping belong to the worker's turns.
+	order   admission.Order
+	sweptAt time.Time
+	// skipping means that the last survey met tenants at their limits, so the next must look further.
+	skipping bool
 	// The bulkhead lets floor calls in unasked, and never more than ceiling.
 	floor, ceiling int
 	// wake asks for a turn.
@@ -69,26 +72,26 @@ type service struct {
 	mu      sync.Mutex
 	closing bool
 	// shared is nil until the first turn.
-	shared     *Shared
-	terms      Terms
-	turnedAt   time.Time
-	slotsUntil time.Time
-	tokens     []token
+	shared   *Shared
+	turnedAt time.Time
+	allowance
+	// tenants are those with calls here, by key, while tenants have limits.
+	tenants map[string]*tenant
 	// holding means that the store has, or is about to have, jobs held for it.
 	holding bool
 
-	running, peak   int
 	trials, waiting admission.Waiting[*waiter]
 	// newcomers counts the waiting calls that have not been held.
-	newcomers  int
+	newcomers int
+	// blocked counts those that waited for their tenants' limits at the last turn.
+	blocked    int
 	reviewedAt time.Time
 	timer      *time.Timer
 	// heldStage is the most urgent that the held jobs are thought to have.
 	heldStage admission.Stage
 
-	window            int
-	windowAt, heardAt time.Time
-	latency           time.Duration
+	window   int
+	windowAt time.Time
 
 	run run
 	// resends are the trials whose probe has just found nothing.
@@ -101,6 +104,7 @@ func newService(name string, settings Settings, workers int) *service {
 	settings.Failures = cmp.Or(settings.Failures, defaultFailures)
 	floor := (workers + 3) / 4
 	s := &service{name: name, settings: settings, floor: floor, window: floor, heldStage: admission.New, wake: make(chan struct{}, 1)}
+	s.tenants = map[string]*tenant{}
 	s.order.Stages = []admission.Stage{admission.Undo, admission.Timed, admission.Begun, admission.Arriving, admission.New}
 	s.timer = time.AfterFunc(time.Hour, func() {
 		s.mu.Lock()
@@ -130,11 +134,17 @@ func (s *service) admit(ctx context.Context, ask engine.Ask) engine.Pass {
 		defer s.mu.Unlock()
 		return s.hold(ask)
 	}
-	if s.waiters() == 0 && s.hasRoom(c, now) {
+	t := s.tenantOf(ask)
+	if t.behindBacklog(c, ask) || c == fresh && s.tenantCrowded(t) {
 		defer s.mu.Unlock()
-		return s.start(c, ask, now)
+		return s.hold(ask)
 	}
-	w := &waiter{ctx: ctx, ask: ask, class: c, since: now, answer: make(chan engine.Pass, 1)}
+	if s.waiters() == 0 && s.hasRoom(c, now) && s.tenantAllows(t, now) {
+		defer s.mu.Unlock()
+		return s.start(c, ask, t, now)
+	}
+	w := &waiter{ctx: ctx, ask: ask, class: c, tenant: t, since: now, answer: make(chan engine.Pass, 1)}
+	w.count(1)
 	line := &s.waiting
 	if c == trial {
 		line = &s.trials
@@ -159,7 +169,7 @@ func (s *service) hold(ask engine.Ask) engine.Pass {
 
 func (s *service) waiters() int { return s.trials.Len() + s.waiting.Len() }
 
-func (s *service) limited() bool { return s.shared != nil && s.shared.Limits != Limits{} }
+func (s *service) limited() bool { return s.shared != nil && s.shared.limited() }
 
 // barred reports whether the breaker or a pause stops a class of call.
 func (s *service) barred(c class) bool {
@@ -178,24 +188,11 @@ func (s *service) barred(c class) bool {
 
 // crowded reports whether a newcomer belongs behind the jobs that a limit holds.
 func (s *service) crowded(ask engine.Ask) bool {
-	return s.limited() && ask.Stage >= s.heldStage && (s.terms.Backlog || s.waiters() >= s.floor)
+	return s.shared != nil && s.shared.Limits != Limits{} && ask.Stage >= s.heldStage && (s.grant.Backlog || s.waiters()-s.blocked >= s.floor)
 }
 
 func (s *service) hasRoom(c class, now time.Time) bool {
-	if s.shared == nil || c != trial && s.running >= s.window {
-		return false
-	}
-	if s.shared.Limits.Concurrency > 0 && (s.running >= s.terms.Slots || now.After(s.slotsUntil)) {
-		return false
-	}
-	s.dropLateTokens(now)
-	return s.shared.Limits.Rate == 0 || len(s.tokens) > 0 && !now.Before(s.tokens[0].from)
-}
-
-func (s *service) dropLateTokens(now time.Time) {
-	for len(s.tokens) > 0 && now.After(s.tokens[0].until) {
-		s.tokens = s.tokens[1:]
-	}
+	return s.shared != nil && (c == trial || s.running < s.window) && s.allows(s.shared.Limits, now)
 }
 
 // hanging reports whether the bulkhead is full of calls that are not coming back.
@@ -210,42 +207,43 @@ func (s *service) dispatch(now time.Time) {
 	if all {
 		s.reviewedAt = now
 	}
+	next := review
 	judge := func(w *waiter) admission.Verdict {
-		switch c := w.class; {
+		if w.tenant == nil { // tenants may have gained limits since it came
+			w.tenant = s.tenantOf(w.ask)
+			w.count(1)
+		}
+		c, t := w.class, w.tenant
+		room, blocked := s.hasRoom(c, now), !s.tenantAllows(t, now)
+		switch {
 		case s.barred(c) || w.ctx.Err() != nil:
 			w.answer <- s.hold(w.ask)
-		case s.hasRoom(c, now):
-			w.answer <- s.start(c, w.ask, now)
-		case now.Sub(w.since) > patience[c] || c == fresh && s.hanging(now):
+		case room && !blocked:
+			w.answer <- s.start(c, w.ask, t, now)
+		case now.Sub(w.since) > patience[c] || c == fresh && s.hanging(now), blocked && (t.behindBacklog(c, w.ask) || s.refused(w, now)):
 			w.answer <- s.hold(w.ask)
+		case blocked && (room || all):
+			next = t.untilToken(now, next)
+			return admission.Stay
 		case all:
 			return admission.Stay
 		default:
 			return admission.Stop
 		}
-		if w.class == fresh {
+		if w.count(-1); c == fresh {
 			s.newcomers--
 		}
 		return admission.Leave
 	}
 	s.trials.Review(judge)
 	if s.waiting.Review(judge); s.waiters() > 0 {
-		next := review
-		if len(s.tokens) > 0 && s.tokens[0].from.After(now) {
-			next = min(next, s.tokens[0].from.Sub(now))
-		}
-		s.timer.Reset(next)
+		s.timer.Reset(s.untilToken(now, next))
 	}
 }
 
-func (s *service) start(c class, ask engine.Ask, now time.Time) engine.Pass {
-	if s.running == 0 {
-		s.heardAt = now
-	}
-	s.running++
-	s.peak = max(s.peak, s.running)
-	if len(s.tokens) > 0 {
-		s.tokens = s.tokens[1:]
+func (s *service) start(c class, ask engine.Ask, t *tenant, now time.Time) engine.Pass {
+	if s.use(now); t != nil {
+		t.use(now)
 	}
 	if c == trial && ask.Irrevocable() && !ask.NoUndo {
 		s.news.Risked++
@@ -260,16 +258,20 @@ func (s *service) start(c class, ask engine.Ask, now time.Time) engine.Pass {
 		if failure(answer) {
 			s.news.Error = answer.Message
 		} else if !silent(answer) {
-			s.answered(ended.Sub(now), ended)
+			if s.answered(ended.Sub(now), ended); t != nil {
+				t.heard(ended.Sub(now), ended)
+			}
 		}
 		if current := epoch == s.shared.Epoch; current && c == trial {
 			s.judgeTrial(ask, answer, ended)
 		} else if current {
 			s.judge(ask, answer)
 		}
-		s.running--
+		if s.running--; t != nil {
+			t.running--
+		}
 		s.dispatch(ended)
-		if s.limited() && (s.terms.Backlog || s.terms.Contended) && s.waiters() == 0 {
+		if s.limited() && s.wanted() && s.waiters() == 0 || t != nil && t.wanted() && t.waiting == 0 {
 			s.ring()
 		}
 		return free
@@ -279,8 +281,8 @@ func (s *service) start(c class, ask engine.Ask, now time.Time) engine.Pass {
 // answered sizes the bulkhead at twice what the service has lately been seen to
 // carry, so that a busy service is not held back and a hung one gets no more.
 func (s *service) answered(took time.Duration, now time.Time) {
-	s.news.Answered, s.heardAt = true, now
-	s.latency = max(1, (3*cmp.Or(s.latency, took)+took)/4)
+	s.news.Answered = true
+	s.heard(took, now)
 	if window := max(s.floor, min(2*s.running, s.ceiling)); window >= s.window || s.windowStale(now) {
 		s.window, s.windowAt = window, now
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/oxbow/oxbow/db/store"
+	"github.com/oxbow/oxbow/internal/admission"
 )
 
 // Mode is how the breaker stands.
@@ -67,11 +68,11 @@ type Shared struct {
 	// BacklogAt is when a worker last had to leave jobs held.
 	BacklogAt time.Time `json:"backlog_at,omitzero"`
 
-	// Limits are the strictest of any worker's.
-	Limits Limits `json:"limits,omitzero"`
-	// NextToken is the earliest start under the rate limit that no worker has.
-	NextToken time.Time         `json:"next_token,omitzero"`
-	Shares    map[string]*Share `json:"shares,omitempty"`
+	// The quota's limits and TenantLimits are the strictest of any worker's.
+	Quota
+	TenantLimits Limits `json:"tenant_limits,omitzero"`
+	// Tenants are those that a turn deals with, by key. They are stored apart.
+	Tenants map[string]*Tenant `json:"-"`
 }
 
 // Pause is an operator's hold on a service.
@@ -94,6 +95,8 @@ func Decode(stored []byte) (*Shared, error) {
 type Report struct {
 	Worker string
 	Share
+	// Tenants holds, by key, its shares that have changed or are due to be renewed.
+	Tenants map[string]TenantShare
 	// Leaving means that it makes no more calls.
 	Leaving bool
 
@@ -108,9 +111,9 @@ type Report struct {
 	// Risked counts the trials begun that cannot be repeated, and Spared those that had no effect.
 	Risked, Spared int
 
-	// Room is how many more jobs its bulkhead could take, and Latency how long calls last.
-	Room    int
-	Latency time.Duration
+	// Room is how many more jobs its bulkhead could take, and Usual how long calls last.
+	Room  int
+	Usual time.Duration
 	// Held counts the held jobs that it could let go, and Underway those let go already.
 	Held, Underway int
 	// Gone names the workers with a share whose lease has been taken, and Lease is a lease's term.
@@ -120,13 +123,10 @@ type Report struct {
 
 // Terms are what a worker takes from its turn.
 type Terms struct {
-	// Slots is how many calls it may have in flight, under a concurrency limit.
-	Slots int
-	// Tokens is how many it may start under a rate limit, a gap apart from FirstToken on.
-	Tokens     int
-	FirstToken time.Time
-	// Backlog means that held jobs are waiting, and Contended that another worker is.
-	Backlog, Contended bool
+	Grant
+	// Tenants holds the grants of the tenants reported, and Rooms bounds the release by tenant.
+	Tenants map[string]Grant
+	Rooms   admission.Rooms
 	// Release is how many held jobs to let go, and Trial whether they are trials.
 	Release int
 	Trial   bool
@@ -136,15 +136,25 @@ type Terms struct {
 // Turn applies a worker's report.
 func (s *Shared) Turn(r Report, now time.Time) Terms {
 	s.hear(r, now)
-	s.seat(r, now)
-	if r.Leaving {
+	s.join(r, now)
+	var terms Terms
+	if terms.Tenants, terms.Rooms = s.turnTenants(r, now); r.Leaving {
 		return Terms{}
 	}
-	terms := s.allot(r.Worker, now)
+	terms.Grant = s.allot(r.Worker, now)
+	if terms.Rooms != nil {
+		// Jobs that only their tenants' limits hold are no backlog of the service's.
+		free := 0
+		for _, room := range terms.Rooms {
+			free += room
+		}
+		r.Held = min(r.Held, free)
+	}
 	switch {
 	case s.Pause != nil || r.Held == 0:
 	case s.Mode != Open:
-		if terms.Release = s.ramped(min(r.Held, s.room(r, now)), now); terms.Release < r.Held {
+		room := max(0, min(r.Room, s.room(r.Usual, now))-r.Underway)
+		if terms.Release = s.ramped(min(r.Held, room), now); terms.Release < r.Held {
 			s.BacklogAt = now
 		}
 	case !now.Before(s.TrialAt):
@@ -160,6 +170,29 @@ func (s *Shared) Turn(r Report, now time.Time) Terms {
 	}
 	return terms
 }
+
+// join stores a worker's share, and settles the limits in force.
+func (s *Shared) join(r Report, now time.Time) {
+	delete(s.Shares, r.Worker)
+	s.age(r, now)
+	if s.refund(r.Lapsed); r.Leaving {
+		return
+	}
+	s.seat(r.Worker, &r.Share, now)
+	var limits Limits
+	s.TenantLimits = Limits{}
+	for _, h := range s.Shares {
+		if now.Sub(h.Seen) <= limitsLast {
+			limits.tighten(h.Limits)
+			s.TenantLimits.tighten(h.TenantLimits)
+		}
+	}
+	if s.limit(limits); !s.limited() {
+		s.Shares = nil
+	}
+}
+
+func (s *Shared) limited() bool { return s.Limits != Limits{} || s.TenantLimits != Limits{} }
 
 // onceTrial keeps calls that cannot be repeated for when there is no other way to
 // find out, or the other calls have failed so long that the fault may be theirs.
@@ -239,7 +272,7 @@ func later(a, b time.Time) time.Time {
 }
 
 // strictest is min where zero means no limit.
-func strictest(a, b int) int {
+func strictest[T int | time.Duration](a, b T) T {
 	if a == 0 || b == 0 {
 		return max(a, b)
 	}

@@ -1,7 +1,6 @@
 package breaker
 
 import (
-	"encoding/json"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -86,9 +85,10 @@ func TestASilentWorkerKeepsItsSlotsForAsLongAsItKeepsItsLease(t *testing.T) {
 
 // cluster plays workers against one stored state, on a clock of its own.
 type cluster struct {
-	t      *testing.T
-	stored []byte
-	now    time.Time
+	t       *testing.T
+	stored  []byte
+	tenants map[string]store.TenantChange
+	now     time.Time
 }
 
 // turn is a turn of s, whose reply may be lost.
@@ -97,37 +97,78 @@ func (c *cluster) turn(s *service, lost bool) {
 	require.NoError(c.t, err)
 	report := s.report(s.name, c.now)
 	// The database's clock is nowhere near the workers'.
-	reading := store.ServiceReading{Now: c.now.Add(time.Hour), Asked: c.now, Heard: c.now}
-	terms := shared.Turn(report, reading.Now)
-	c.stored, err = json.Marshal(shared)
+	reading := store.ServiceReading{Now: c.now.Add(time.Hour), Asked: c.now, Heard: c.now, Workers: []string{"0", "1", "2", "3"}}
+	reading.Tenants = func(keys []string) (map[string]store.TenantReading, error) {
+		found := map[string]store.TenantReading{}
+		for _, key := range keys {
+			if row := c.tenants[key]; row.Expires.After(reading.Now) {
+				found[key] = store.TenantReading{State: row.State}
+			}
+		}
+		return found, nil
+	}
+	terms, change, err := shared.apply(report, reading)
 	require.NoError(c.t, err)
+	c.stored = change.State
+	for _, row := range change.Tenants {
+		c.tenants[row.Key] = row
+	}
 	if !lost {
 		s.accept(report, shared, terms, reading)
 	}
 }
 
 func TestLimitsHoldWhileWorkersJoinLoseRepliesAndGoSilent(t *testing.T) {
-	for seed := range uint64(24) {
-		limits := []Limits{{Concurrency: 1}, {Concurrency: 2}, {Concurrency: 13}, {Rate: 1, Per: time.Second}, {Rate: 40, Per: time.Second}, {Concurrency: 5, Rate: 30, Per: 3 * time.Second}}[seed%6]
-		t.Run(fmt.Sprint(seed, limits), func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) { playLimits(t, rand.New(rand.NewPCG(seed, 0)), limits) })
+	perSecond := func(rate int) Limits { return Limits{Rate: rate, Per: time.Second} }
+	cases := []Settings{
+		{Limits: Limits{Concurrency: 1}}, {Limits: Limits{Concurrency: 2}}, {Limits: Limits{Concurrency: 13}},
+		{Limits: perSecond(1)}, {Limits: perSecond(40)}, {Limits: Limits{Concurrency: 5, Rate: 30, Per: 3 * time.Second}},
+		{Tenant: Limits{Concurrency: 1}}, {Tenant: perSecond(2)}, {Tenant: Limits{Concurrency: 3, Rate: 20, Per: 3 * time.Second}},
+		{Limits: Limits{Concurrency: 5}, Tenant: Limits{Concurrency: 2}}, {Limits: perSecond(4), Tenant: perSecond(2)},
+		{Limits: Limits{Concurrency: 2}, Tenant: Limits{Rate: 1, Per: 2 * time.Second}},
+	}
+	for seed := range 2 * len(cases) {
+		settings := cases[seed%len(cases)]
+		t.Run(fmt.Sprint(seed, settings), func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) { playLimits(t, rand.New(rand.NewPCG(uint64(seed), 0)), settings) })
 		})
 	}
 }
 
-func playLimits(t *testing.T, random *rand.Rand, limits Limits) {
+// usage is the calls that one quota should bound.
+type usage struct {
+	limits  Limits
+	running int
+	starts  []time.Time
+}
+
+func (u *usage) start(t *testing.T, now time.Time) {
+	u.running, u.starts = u.running+1, append(u.starts, now)
+	if u.limits.Concurrency > 0 {
+		require.LessOrEqual(t, u.running, u.limits.Concurrency)
+	}
+	if earlier := len(u.starts) - 1 - u.limits.Rate; u.limits.Rate > 0 && earlier >= 0 {
+		require.Greater(t, now.Sub(u.starts[earlier]), u.limits.Per)
+	}
+}
+
+func playLimits(t *testing.T, random *rand.Rand, settings Settings) {
 	const timeout, tick = 4 * time.Second, 20 * time.Millisecond
-	c := &cluster{t: t, stored: []byte("{}")}
+	c := &cluster{t: t, stored: []byte("{}"), tenants: map[string]store.TenantChange{}}
 	workers, silentUntil, served := make([]*service, 4), make([]time.Time, 4), make([]int, 4)
 	type call struct {
-		end  time.Time
-		pass engine.Pass
+		end    time.Time
+		tenant *usage
+		pass   engine.Pass
 	}
 	var calls []call
-	var starts []time.Time
 	var asked [4][]*waiter
+	names, all, tenants := []string{"", "a", "b"}, &usage{limits: settings.Limits}, map[string]*usage{}
+	for _, name := range names {
+		tenants[name] = &usage{limits: settings.Tenant}
+	}
 	for i := range workers {
-		workers[i] = newService(fmt.Sprint(i), Settings{Limits: limits}, 1000)
+		workers[i] = newService(fmt.Sprint(i), settings, 1000)
 		workers[i].timeout, workers[i].ceiling = timeout, 900
 		silentUntil[i] = time.Now().Add(time.Duration(i) * 3 * time.Second)
 		defer workers[i].close()
@@ -135,10 +176,17 @@ func playLimits(t *testing.T, random *rand.Rand, limits Limits) {
 	for range 2 * time.Minute / tick {
 		sleep(tick)
 		c.now = time.Now()
-		calls = slices.DeleteFunc(calls, func(k call) bool { return !c.now.Before(k.end) && !k.pass(saga.Answer{Outcome: saga.OutcomeDone}) })
+		calls = slices.DeleteFunc(calls, func(k call) bool {
+			if c.now.Before(k.end) {
+				return false
+			}
+			all.running, k.tenant.running = all.running-1, k.tenant.running-1
+			return !k.pass(saga.Answer{Outcome: saga.OutcomeDone})
+		})
 		for i, s := range workers {
 			for len(asked[i]) < 6 {
 				w := &waiter{ctx: t.Context(), class: released, since: c.now, answer: make(chan engine.Pass, 1)}
+				w.ask.Tenant = names[random.IntN(len(names))]
 				asked[i] = append(asked[i], w)
 				s.waiting.Add("", w.ask.Owner, w.ask.Stage, false, w)
 			}
@@ -149,20 +197,38 @@ func playLimits(t *testing.T, random *rand.Rand, limits Limits) {
 				c.turn(s, random.IntN(10) == 0)
 			}
 			s.dispatch(c.now)
-			for ; len(asked[i]) > 0 && len(asked[i][0].answer) > 0; asked[i] = asked[i][1:] {
-				if pass := <-asked[i][0].answer; pass != nil {
-					lasts := []time.Duration{tick, 5 * tick, 5 * tick, timeout / 10, timeout}[random.IntN(41)/10]
-					calls, starts, served[i] = append(calls, call{c.now.Add(lasts), pass}), append(starts, c.now), served[i]+1
+		}
+		for i := range workers {
+			asked[i] = slices.DeleteFunc(asked[i], func(w *waiter) bool {
+				if len(w.answer) == 0 {
+					return false
 				}
-			}
-		}
-		if limits.Concurrency > 0 {
-			require.LessOrEqual(t, len(calls), limits.Concurrency)
+				if pass := <-w.answer; pass != nil {
+					lasts := []time.Duration{tick, 5 * tick, 5 * tick, timeout / 10, timeout}[random.IntN(41)/10]
+					calls, served[i] = append(calls, call{c.now.Add(lasts), tenants[w.ask.Tenant], pass}), served[i]+1
+					all.start(t, c.now)
+					tenants[w.ask.Tenant].start(t, c.now)
+				}
+				return true
+			})
 		}
 	}
-	for i := 0; limits.Rate > 0 && i+limits.Rate < len(starts); i++ {
-		require.Greater(t, starts[i+limits.Rate].Sub(starts[i]), limits.Per)
+	require.Greater(t, slices.Min(served), len(all.starts)/12, "every worker gets a share: %v", served)
+	require.Greater(t, len(all.starts), 80)
+	for name, tenant := range tenants {
+		require.Greater(t, len(tenant.starts), len(all.starts)/6, "tenant %q gets a share", name)
 	}
-	require.Greater(t, slices.Min(served), len(starts)/12, "every worker gets a share: %v", served)
-	require.Greater(t, len(starts), 80)
+}
+
+func TestATokenThatLapsedIsGivenAgainUnlessALaterOneIsOut(t *testing.T) {
+	var s Shared
+	hourly := Limits{Rate: 1, Per: time.Hour}
+	tokens := func(after time.Duration, lapsed time.Time) int {
+		return s.Turn(Report{Share: Share{Limits: hourly, Short: 1, Lapsed: lapsed}}, epoch.Add(after)).Tokens
+	}
+	require.Equal(t, 1, tokens(0, time.Time{}))
+	first := s.NextToken
+	require.Zero(t, tokens(time.Second, time.Time{}))
+	require.Equal(t, 1, tokens(time.Second, first))
+	require.Zero(t, tokens(2*time.Second, first))
 }

@@ -11,8 +11,12 @@ import (
 	"github.com/oxbow/oxbow/jobs/internal/engine"
 )
 
-// surveyed bounds the lines of each band that one turn looks at.
-const surveyed = 256
+const (
+	// surveyed bounds the lines of each band that one turn looks at.
+	surveyed = 256
+	// sweepEvery is how often a worker that takes turns clears away tenants' expired states.
+	sweepEvery = 15 * time.Second
+)
 
 // turn reports to the cluster and takes new terms. It returns the mode before and after.
 func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, err error) {
@@ -22,59 +26,71 @@ func (s *service) turn(ctx context.Context, host *engine.Host) (was, is Mode, er
 	var shared *Shared
 	var terms Terms
 	survey := s.order.Survey(min(max(report.Room, 1), surveyed))
+	if s.skipping {
+		survey.Most = surveyed
+	}
+	sweep := time.Since(s.sweptAt) > sweepEvery
 	served, err := host.Store.ChangeService(ctx, s.name, survey, func(r store.ServiceReading) (change store.ServiceChange, err error) {
 		if shared, err = Decode(r.State); err != nil {
 			return change, err
 		}
-		reading, was, report.Held, report.Underway = r, shared.Mode, r.Held, r.Underway
-		for id := range shared.Shares {
-			if !slices.Contains(r.Workers, id) {
-				report.Gone = append(report.Gone, id)
-			}
+		reading, was = r, shared.Mode
+		if terms, change, err = shared.apply(report, r); change.Release > 0 && !change.Trial {
+			change.Takes = s.order.PlanWithin(terms.Rooms, survey, r.Lines, change.Release)
 		}
-		terms = shared.Turn(report, r.Now)
-		change.Release, change.Trial, change.Once = min(terms.Release, store.MaxRelease), terms.Trial, terms.Once
-		if change.Release > 0 && !change.Trial {
-			change.Takes = s.order.Plan(survey, r.Lines, change.Release)
-		}
-		change.State, err = json.Marshal(shared)
+		change.Sweep = sweep
 		return change, err
 	})
 	if err != nil {
 		return was, was, err
 	}
-	s.accept(report, shared, terms, reading)
+	if s.accept(report, shared, terms, reading); sweep {
+		s.sweptAt = time.Now()
+	}
+	// While the service has no room, the round waits at whoever is next.
+	if s.skipping = slices.ContainsFunc(reading.Lines, terms.Rooms.Full); s.skipping && (terms.Release > 0 || !terms.Backlog || shared.Mode == Open) {
+		s.order.PassOver(terms.Rooms, reading.Lines)
+	}
 	s.served(served, reading.Held)
 	return was, shared.Mode, nil
 }
 
-// report gives up the slots that the worker has no use for before it says so.
+// apply makes a turn of a report and a reading, and returns what to store.
+func (s *Shared) apply(report Report, r store.ServiceReading) (terms Terms, change store.ServiceChange, err error) {
+	if err := s.readTenants(report, r); err != nil {
+		return terms, change, err
+	}
+	report.Held, report.Underway, report.Gone = r.Held, r.Underway, s.gone(nil, r.Workers)
+	for _, t := range s.Tenants {
+		report.Gone = t.gone(report.Gone, r.Workers)
+	}
+	terms = s.Turn(report, r.Now)
+	change = store.ServiceChange{Release: min(terms.Release, store.MaxRelease), Rooms: terms.Rooms, Trial: terms.Trial, Once: terms.Once}
+	if change.Tenants, err = s.tenantChanges(report, r.Now); err == nil {
+		change.State, err = json.Marshal(s)
+	}
+	s.Tenants = nil // the worker keeps s
+	return terms, change, err
+}
+
 func (s *service) report(worker string, now time.Time) Report {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.dropLateTokens(now)
 	if s.windowStale(now) {
 		s.window = s.floor
 	}
 	r := s.news
-	r.Worker, r.Leaving, r.Latency = worker, s.closing && s.running == 0, s.latency
-	if s.running > 0 && s.latency > 0 {
-		// Jobs that are let go for slots which do not come free would only be held again.
-		r.Latency = max(s.latency, now.Sub(s.heardAt))
-	}
-	r.Limits, r.Timeout = s.settings.Limits, s.timeout
+	r.Worker, r.Leaving, r.Usual = worker, s.closing && s.running == 0, s.latency
+	// Calls that wait for their tenants ask for none of the service's slots or tokens.
+	r.Tenants, s.blocked = s.reportTenants(r.Leaving, now)
+	r.Share = s.share(s.waiters()-s.blocked, now)
+	r.Limits, r.TenantLimits, r.Timeout = s.settings.Limits, s.settings.Tenant, s.timeout
 	if s.shared != nil {
 		r.Epoch = s.shared.Epoch
 	}
-	r.Calls = s.running + s.waiters()
-	if r.Want = r.Calls; !s.terms.Contended && !s.terms.Backlog {
-		r.Want = max(r.Want, s.peak)
-	}
-	s.terms.Slots, s.peak = min(s.terms.Slots, r.Want), s.running
-	r.Slots, r.Short = max(s.terms.Slots, s.running), max(0, s.waiters()-len(s.tokens))
 	if !s.closing && !s.hanging(now) {
 		// Waiting newcomers do not count: released jobs go before them.
-		r.Room = s.window + min(turnover(s.running, r.Latency), s.window) - r.Calls + s.newcomers
+		r.Room = s.window + min(turnover(s.running, r.Latency), s.window) - s.running - s.waiters() + s.newcomers
 	}
 	return r
 }
@@ -87,13 +103,10 @@ func (s *service) accept(told Report, shared *Shared, terms Terms, reading store
 	}
 	s.news.Answered, s.news.TrialPassed = false, s.news.TrialPassed && !told.TrialPassed
 	s.news.Unused, s.news.Risked, s.news.Spared = s.news.Unused-told.Unused, s.news.Risked-told.Risked, s.news.Spared-told.Spared
-	s.terms, s.turnedAt, s.slotsUntil = terms, reading.Asked, reading.Asked.Add(termsLast)
-	s.holding = reading.Held > 0
-	for i := range terms.Tokens {
-		// The clock was read between Asked and Heard: start by the later, and stop by the earlier.
-		due := terms.FirstToken.Sub(reading.Now) + time.Duration(i)*shared.Limits.gap()
-		s.tokens = append(s.tokens, token{from: reading.Heard.Add(due), until: reading.Asked.Add(due + tokenSlack)})
-	}
+	s.turnedAt, s.holding = reading.Asked, reading.Held > 0
+	s.take(terms.Grant, shared.Limits, reading)
+	s.acceptTenants(told, terms.Tenants, shared.TenantLimits, reading)
+	s.reviewedAt = time.Time{} // any waiting call may have had its answer
 	s.adopt(shared)
 }
 
@@ -139,14 +152,14 @@ func (s *service) needsTurn(now time.Time) bool {
 	}
 	since := now.Sub(s.turnedAt)
 	switch {
-	case s.limited() && (s.running+s.waiters()+s.terms.Slots > 0 || s.terms.Backlog):
+	case s.limited() && (s.running+s.waiters()+s.grant.Slots > 0 || s.grant.Backlog), len(s.tenants) > 0:
 		return true
 	case s.shared.Pause == nil && (s.shared.Mode == Recovering || s.shared.Mode == Closed && s.holding):
 		return true
 	case s.news.Error != "" || s.holding && s.shared.Pause == nil:
 		return since > firstTrialGap/2
 	}
-	return (s.limited() || s.settings.Limits != Limits{}) && since > limitsLast/5
+	return (s.limited() || s.settings.Limits != Limits{} || s.settings.Tenant != Limits{}) && since > limitsLast/5
 }
 
 // close turns away waiting and further calls.
