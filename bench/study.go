@@ -32,6 +32,7 @@ var studies = []study{
 	{"parts", "time, WAL and commits for each part, round and child of a saga, and of one a tenth its size", 10_000, studyParts},
 	{"waits", "how soon a signal or a timer reaches its step", 200, studyWaits},
 	{"schedules", "what idle schedules cost, and how fast ticks start among them", 1_000_000, studySchedules},
+	{"limits", "completions under a service's limit and a deadline, and a new saga's wait behind a held line", 50_000, studyLimits},
 	{"takeover", "how soon a killed worker's step resumes", 5, studyTakeover},
 	{"suspects", "how long sagas take after their worker was killed twice under them, against their usual time", 1000, studySuspects},
 	{"relay", "outbox events a second", 200_000, studyRelay},
@@ -59,8 +60,13 @@ func (l *lab) migrated(ctx context.Context, run trial) (measurement, error) {
 
 // started runs fn with a started client, on a fresh database.
 func (l *lab) started(ctx context.Context, sagas []saga.Runnable, fn func(*jobs.Client, *pgxpool.Pool, stopwatch) (measurement, error)) (measurement, error) {
+	return l.startedWith(ctx, jobs.Config{Sagas: sagas}, fn)
+}
+
+func (l *lab) startedWith(ctx context.Context, cfg jobs.Config, fn func(*jobs.Client, *pgxpool.Pool, stopwatch) (measurement, error)) (measurement, error) {
+	cfg.Logger = errorLog
 	return l.migrated(ctx, func(ctx context.Context, pool *pgxpool.Pool, timed stopwatch) (measurement, error) {
-		client, err := jobs.NewClient(pool, jobs.Config{Sagas: sagas, Logger: errorLog})
+		client, err := jobs.NewClient(pool, cfg)
 		if err == nil {
 			err = client.Start(ctx)
 		}
