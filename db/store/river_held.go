@@ -80,6 +80,18 @@ func expiredIn(base string) string {
 		`queue > ` + base + ` || '` + timed + admission.FirstSuffix[2:] + `' AND queue < ` + base + ` || '` + timed + admission.LastSuffix[2:] + `'`
 }
 
+// heldInOwn is true if any of the held queues has a job in its own line.
+func heldInOwn(queues string) string {
+	return `EXISTS (SELECT FROM unnest(` + queues + `) AS q (line), LATERAL (
+		SELECT FROM {{schema}}.river_job WHERE state = 'pending' AND queue = q.line ORDER BY priority, scheduled_at LIMIT 1) j)`
+}
+
+// tenantsOfJobs selects the tenant's key for each of some jobs that have been held.
+func tenantsOfJobs(ids string) string {
+	return `SELECT coalesce(j.args->>'tenant_key', '` + admission.Key("") + `') AS key
+		FROM unnest(` + ids + `::bigint[]) AS x (id), LATERAL (SELECT args FROM {{schema}}.river_job WHERE id = x.id OFFSET 0) j`
+}
+
 // trialHeld selects at most $2 trials among the first and the latest in the lines $1. They include
 // the youngest saga, so that a line of sagas that always fail cannot hide a service's
 // recovery. One call that cannot be repeated is added if the condition once holds.

@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/oxbow/oxbow/internal/admission"
 )
 
 // TenantReading is how a tenant stands with a service.
@@ -30,8 +28,7 @@ func (s *Store) readTenants(ctx context.Context, conn *pgx.Conn, service string,
 		SELECT key, t.state, 0 FROM unnest($2::text[]) AS key,
 			LATERAL (SELECT state FROM {{schema}}.service_tenants WHERE service = $1 AND tenant = key OFFSET 0) t
 		UNION ALL
-		SELECT coalesce(j.args->>'tenant_key', $4), NULL, count(*) FROM unnest($3::bigint[]) AS x (id),
-			LATERAL (SELECT args FROM {{schema}}.river_job WHERE id = x.id OFFSET 0) j GROUP BY 1`), service, keys, underway, admission.Key(""))
+		SELECT key, NULL, count(*) FROM (`+tenantsOfJobs("$3")+`) j GROUP BY key`), service, keys, underway)
 	if err != nil {
 		return nil, err
 	}

@@ -190,8 +190,7 @@ var unpausedLines = `ARRAY(SELECT line FROM unnest($1::text[], $4::text[]) AS x 
 
 var readService = `
 	SELECT state, ` + stillUnderway + `, (SELECT count(*) FROM (` + strings.Replace(anyHeld, "$1::text[]", unpausedLines, 1) + `) held),
-		EXISTS (SELECT FROM unnest(` + unpausedLines + `) AS q (line), LATERAL (
-			SELECT FROM {{schema}}.river_job WHERE state = 'pending' AND queue = q.line ORDER BY priority, scheduled_at LIMIT 1) j), ` + pausedQueues + `
+		` + heldInOwn(unpausedLines) + `, ` + pausedQueues + `
 	FROM {{schema}}.services v WHERE name = $3`
 
 // trialLines are those in which trials are looked for: each queue's own, and a few others at random.
