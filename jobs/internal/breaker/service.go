@@ -79,6 +79,8 @@ type service struct {
 	tenants map[string]*tenant
 	// holding means that the store has, or is about to have, jobs held for it.
 	holding bool
+	// heldAt is when a call last went behind the service's backlog.
+	heldAt time.Time
 
 	trials, waiting admission.Waiting[*waiter]
 	// newcomers counts the waiting calls that have not been held.
@@ -130,8 +132,14 @@ func (s *service) admit(ctx context.Context, ask engine.Ask) engine.Pass {
 	} else if ask.Released {
 		c = released
 	}
-	if s.barred(c) || c == fresh && s.crowded(ask) {
+	if s.barred(c) {
 		defer s.mu.Unlock()
+		return s.hold(ask)
+	}
+	if c == fresh && s.crowded(ask) {
+		defer s.mu.Unlock()
+		s.heldAt = now
+		s.ring()
 		return s.hold(ask)
 	}
 	t := s.tenantOf(ask)

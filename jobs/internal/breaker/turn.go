@@ -108,6 +108,9 @@ func (s *service) accept(told Report, shared *Shared, terms Terms, reading store
 	s.acceptTenants(told, terms.Tenants, shared.TenantLimits, reading)
 	s.reviewedAt = time.Time{} // any waiting call may have had its answer
 	s.adopt(shared)
+	if reading.Asked.Sub(s.heldAt) < turnEvery/2 {
+		s.ring() // that call may be next in its line, and this turn too early to see it
+	}
 }
 
 // served takes note of the jobs that a turn let go, out of those that were held.
