@@ -156,7 +156,8 @@ func (s *service) admit(ctx context.Context, ask engine.Ask) engine.Pass {
 	line := &s.waiting
 	if c == trial {
 		line = &s.trials
-	} else if c == fresh {
+	}
+	if c == fresh {
 		s.newcomers++
 	}
 	line.Add(ask.Queue, ask.Owner, ask.Stage, c == fresh, w)
