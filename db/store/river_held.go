@@ -28,6 +28,9 @@ func (w *Write) heldLine(i int) (line, args string, at machine.Instant) {
 	if args = `,"queue":"` + w.Queue + `","held":"` + job.Hold + `"`; job.Once {
 		args += `,"once":true`
 	}
+	if w.Owner.Tenant != "" {
+		args += `,"tenant_key":"` + admission.Key(w.Owner.Tenant) + `"` // for counting it while it is underway
+	}
 	switch {
 	case job.HoldUntil != 0:
 		return heldQueue(job.Hold, w.Queue) + w.Owner.Suffix(admission.Timed), args + `,"timed":true`, job.HoldUntil
@@ -75,6 +78,18 @@ func expiredIn(base string) string {
 	timed := "-" + strconv.Itoa(int(admission.Timed))
 	return expired + `queue = ` + base + ` UNION ALL ` + expired +
 		`queue > ` + base + ` || '` + timed + admission.FirstSuffix[2:] + `' AND queue < ` + base + ` || '` + timed + admission.LastSuffix[2:] + `'`
+}
+
+// heldInOwn is true if any of the held queues has a job in its own line.
+func heldInOwn(queues string) string {
+	return `EXISTS (SELECT FROM unnest(` + queues + `) AS q (line), LATERAL (
+		SELECT FROM {{schema}}.river_job WHERE state = 'pending' AND queue = q.line ORDER BY priority, scheduled_at LIMIT 1) j)`
+}
+
+// tenantsOfJobs selects the tenant's key for each of some jobs that have been held.
+func tenantsOfJobs(ids string) string {
+	return `SELECT coalesce(j.args->>'tenant_key', '` + admission.Key("") + `') AS key
+		FROM unnest(` + ids + `::bigint[]) AS x (id), LATERAL (SELECT args FROM {{schema}}.river_job WHERE id = x.id OFFSET 0) j`
 }
 
 // trialHeld selects at most $2 trials among the first and the latest in the lines $1. They include
