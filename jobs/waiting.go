@@ -71,6 +71,10 @@ type HoldingService struct {
 	Concurrency int           `json:"concurrency,omitempty"`
 	Rate        int           `json:"rate,omitempty"`
 	Per         time.Duration `json:"per,omitempty"`
+	// These are the limits on each tenant.
+	TenantConcurrency int           `json:"tenant_concurrency,omitempty"`
+	TenantRate        int           `json:"tenant_rate,omitempty"`
+	TenantPer         time.Duration `json:"tenant_per,omitempty"`
 }
 
 // WaitingFilter picks the lines that match every field that is set.
@@ -138,6 +142,7 @@ func holderOf(room *store.WaitingRoom) (*HoldingService, error) {
 	s := &HoldingService{
 		Name: room.Service, State: cmp.Or(ServiceState(shared.Mode), ServiceHealthy),
 		Concurrency: shared.Limits.Concurrency, Rate: shared.Limits.Rate, Per: shared.Limits.Per,
+		TenantConcurrency: shared.TenantLimits.Concurrency, TenantRate: shared.TenantLimits.Rate, TenantPer: shared.TenantLimits.Per,
 	}
 	if shared.Pause != nil {
 		s.State = ServicePaused

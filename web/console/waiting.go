@@ -1,9 +1,10 @@
 package console
 
 import (
-	"fmt"
 	"net/url"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/oxbow/oxbow/jobs"
 )
@@ -48,11 +49,10 @@ func holding(s *jobs.HoldingService) string {
 		why = append(why, "recovering")
 	case jobs.ServiceHealthy:
 	}
-	if s.Concurrency > 0 {
-		why = append(why, fmt.Sprintf("limit of %d at once", s.Concurrency))
-	}
-	if s.Rate > 0 {
-		why = append(why, fmt.Sprintf("limit of %d per %v", s.Rate, s.Per))
+	for _, limit := range Limits(jobs.Service{
+		Concurrency: s.Concurrency, Rate: s.Rate, Per: s.Per, TenantConcurrency: s.TenantConcurrency, TenantRate: s.TenantRate, TenantPer: s.TenantPer,
+	}, strconv.Itoa, time.Duration.String) {
+		why = append(why, "limit of "+limit)
 	}
 	if len(why) == 0 {
 		return "service " + s.Name

@@ -1114,6 +1114,9 @@ components:
         concurrency: {type: integer, format: int64}
         rate: {type: integer, format: int64}
         per: {type: integer, format: int64, description: Nanoseconds}
+        tenant_concurrency: {type: integer, format: int64}
+        tenant_rate: {type: integer, format: int64}
+        tenant_per: {type: integer, format: int64, description: Nanoseconds}
         paused_by: {type: string}
         pause_reason: {type: string}
     OutboxLag:
@@ -1278,6 +1281,9 @@ components:
         concurrency: {type: integer, format: int64}
         rate: {type: integer, format: int64}
         per: {type: integer, format: int64, description: Nanoseconds}
+        tenant_concurrency: {type: integer, format: int64}
+        tenant_rate: {type: integer, format: int64}
+        tenant_per: {type: integer, format: int64, description: Nanoseconds}
     WaitingLinePage:
       type: object
       required: [items]

@@ -6,6 +6,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/oxbow/oxbow/jobs"
+	"github.com/oxbow/oxbow/web/console"
 	"github.com/oxbow/oxbow/web/internal/ui"
 )
 
@@ -28,13 +29,7 @@ func switchService(r *request, reason string) (string, error) {
 }
 
 func limitsOf(s jobs.Service) string {
-	var limits []string
-	if s.Concurrency > 0 {
-		limits = append(limits, ui.Number(s.Concurrency)+" at once")
-	}
-	if s.Rate > 0 {
-		limits = append(limits, ui.Number(s.Rate)+" per "+ui.Span(s.Per))
-	}
+	limits := console.Limits(s, ui.Number, ui.Span)
 	if len(limits) == 0 {
 		return "none"
 	}

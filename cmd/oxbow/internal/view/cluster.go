@@ -62,7 +62,7 @@ func Workers(p *term.Printer, workers []jobs.Worker) {
 // Services lists services with their health.
 func Services(p *term.Printer, services []jobs.Service) {
 	list(p, "No step names a service.", "service,state,since,held,limits,next trial,detail", services, func(s jobs.Service) []string {
-		limits := joined(", ", when(s.Concurrency > 0, number(s.Concurrency)+" at once"), when(s.Rate > 0, number(s.Rate)+" per "+span(s.Per)))
+		limits := joined(", ", console.Limits(s, number, span)...)
 		return []string{s.Name, string(s.State), stamp(s.Since), number(s.Held), limits, stamp(s.NextTrial),
 			short(cmp.Or(joined(": ", s.PausedBy, s.PauseReason), joined(" ", stamp(s.LastErrorAt), s.LastError)))}
 	})
