@@ -162,7 +162,6 @@ func (s *Step[In, Out]) checkOptions(c *compiler) {
 	need(node.Probe == (s.probe != nil) && node.UndoByKey == (s.undoByKey != nil) && node.When == (s.when != nil),
 		"has a nil Probe, UndoByKey or When; pass a function")
 	need(node.Service == "" || validName.MatchString(node.Service), "has a bad service name; "+nameRule)
-	need(len(node.Service) <= 80, "has a service name of more than 80 characters; shorten it")
 	need(node.KeyTTL >= 0, "has a negative KeyTTL; use a positive one")
 	c.duration(node.Name, "Timeout", node.Timeout)
 	c.duration(node.Name, "Deadline", node.Deadline)

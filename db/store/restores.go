@@ -20,7 +20,13 @@ type sighting struct {
 	beats  int64
 }
 
-const noticeCopy = `SELECT {{schema}}.notice_copy($1, $2)`
+// noticeCopy skips the function, which costs five times as much, while the row that it keeps is plainly this copy's.
+const noticeCopy = `
+	SELECT {{schema}}.notice_copy($1, $2) WHERE NOT EXISTS (
+		SELECT FROM {{schema}}.this_copy
+		WHERE single AND xmin = written_by AND tableoid = relation AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
+			AND server_started = pg_postmaster_start_time() AND server_started = coalesce($1, server_started)
+			AND synchronous = (current_setting('synchronous_standby_names') <> '' AND current_setting('synchronous_commit') NOT IN ('local', 'off')))`
 
 func (w *Witness) args() []any {
 	if last := w.last.Load(); last != nil {

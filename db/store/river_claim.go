@@ -73,15 +73,19 @@ func (s *Store) Claim(ctx context.Context, owner string, fetches []*Fetch) error
 	}
 	var n, take int
 	var job Claimed
-	err := s.Brief()(ctx, s.sql(claimJobs), all.args(queues, rooms, firsts, lasts, owner),
-		[]any{&n, &take, &job.ID, &job.Attempt, &job.At, &job.Saga, &job.Held, &job.Trial, &job.Nudged, nil}, func() error {
-			if f := fetches[n-1]; take == 0 {
-				f.Suffixed = true
-			} else {
-				f.Jobs, f.Lines = append(f.Jobs, job), append(f.Lines, f.Takes[take-1].Line)
-			}
-			return nil
-		})
+	dest := []any{&n, &take, &job.ID, &job.Attempt, &job.At, &job.Saga, &job.Held, &job.Trial, &job.Nudged, nil}
+	each := func() error {
+		if f := fetches[n-1]; take == 0 {
+			f.Suffixed = true
+		} else {
+			f.Jobs, f.Lines = append(f.Jobs, job), append(f.Lines, f.Takes[take-1].Line)
+		}
+		return nil
+	}
+	// Each job's saga is read before anything is decided, and that read looks at the copy.
+	err := s.briefOnAnyCopy(ctx, func(batch *pgx.Batch) {
+		batch.Queue(s.sql(claimJobs), all.args(queues, rooms, firsts, lasts, owner)...).Query(func(rows pgx.Rows) error { return forEach(rows, dest, each) })
+	})
 	if err != nil {
 		for _, f := range fetches {
 			f.Jobs, f.Lines = nil, nil
