@@ -89,7 +89,7 @@ func (wr *writer) read(h *handle, fresh bool) error {
 		h.state = nil
 		return wr.read(h, true)
 	case read.Have == store.FromStart:
-		def, err := wr.engine.catalog.of(wr.ctx, wr.db, wr.db.Brief(), stored)
+		def, err := wr.definitionOf(stored)
 		if err != nil {
 			return err
 		}
@@ -220,4 +220,14 @@ func (wr *writer) commit(h *handle, reqs []*request, now machine.Instant) error 
 	wr.worker.dispatch(h, write, claims, now)
 	wr.recall(change.Recalls)
 	return nil
+}
+
+// definitionOf lets the sagas that find their definition changed share one read of it.
+func (wr *writer) definitionOf(stored *store.Stored) (*definition, error) {
+	catalog := wr.engine.catalog
+	if def := catalog.known(versionKey{stored.Name, stored.Version}); def == nil || def.revision != stored.DefinitionRevision {
+		wr.defining.Lock()
+		defer wr.defining.Unlock()
+	}
+	return catalog.of(wr.ctx, wr.db, wr.db.Brief(), stored)
 }

@@ -31,6 +31,8 @@ type writer struct {
 	// granted is the memory that the sagas in hand have been given.
 	granted atomic.Int64
 
+	defining sync.Mutex
+
 	idsMu  sync.Mutex
 	jobIDs []int64
 	idRun  int
