@@ -73,6 +73,10 @@ const jobOwner = `coalesce(attempted_by[cardinality(attempted_by)], '')`
 const jobExists = `EXISTS (
 	SELECT FROM {{schema}}.river_job j WHERE j.id = job.id AND j.state IN ('available', 'scheduled', 'pending', 'running') OFFSET 0)`
 
+// jobHasRow is also true of one that River is done with. Its row tells whether it was
+// ever claimed, so it is left to be replaced as a stray.
+const jobHasRow = `EXISTS (SELECT FROM {{schema}}.river_job j WHERE j.id = job.id OFFSET 0)`
+
 // NewJobIDs reserves IDs, so that a saga's record can name its job before the
 // row is written.
 func (s *Store) NewJobIDs(ctx context.Context, count int) ([]int64, error) {

@@ -19,7 +19,7 @@ func (s *Store) TakeAlarms(ctx context.Context, limit int) ([]string, error) {
 // Finding is a live saga that needs repair.
 type Finding struct {
 	Saga string
-	// Missing lists jobs that it waits for and that cannot run.
+	// Missing lists jobs that it waits for and that have no row.
 	Missing []int64
 	// OverdueAfter is its definition's, if it has made no progress for that long.
 	OverdueAfter time.Duration
@@ -38,7 +38,7 @@ func (s *Store) Sweep(ctx context.Context, repair func([]Finding)) error {
 		err := s.Brief()(ctx, s.sql(`
 			SELECT id::text, missing, coalesce(late, '0'), n = $2 FROM (
 				SELECT id, row_number() OVER () AS n,
-					ARRAY(SELECT job.id FROM unnest(jobs) AS job (id) WHERE NOT `+jobExists+`) AS missing,
+					ARRAY(SELECT job.id FROM unnest(jobs) AS job (id) WHERE NOT `+jobHasRow+`) AS missing,
 					CASE WHEN NOT overdue AND NOT waiting AND since < now() - (SELECT min(overdue_after) FROM {{schema}}.definitions) THEN (
 						SELECT overdue_after FROM {{schema}}.definitions d
 						WHERE d.name = page.name COLLATE "default" AND d.version = page.version AND since < now() - overdue_after) END AS late
