@@ -164,3 +164,18 @@ func TestAServerThatLayShutDownForLongMayBeACopy(t *testing.T) {
 	require.Contains(t, found.Sign, "shut down for over an hour")
 	require.Equal(t, 1, found.Unfinished)
 }
+
+func TestDefinitionsThatAFailoverLostAreStoredAgain(t *testing.T) {
+	t.Parallel()
+	pool, def, ctx := ct.Pool(t), named("s"), t.Context()
+	caller := ct.New(t, pool, ct.Sagas(def))
+	sure(caller.Plan(ctx, "s", 1))(t)
+	exec(t, pool, `DELETE FROM oxbow.definitions`)
+	_, err := caller.Enqueue(ctx, def.Request("r", order{}))
+	require.ErrorContains(t, err, "try again")
+	id := ct.Enqueue(t, caller, def.Request("r", order{}))
+
+	ct.Wait(t, ct.Start(t, pool, ct.Sagas(def)), id, saga.Completed)
+	exec(t, pool, `DELETE FROM oxbow.workers; DELETE FROM oxbow.definitions`)
+	awaitRows(t, pool, 1, "definitions")
+}

@@ -2,6 +2,7 @@ package jobs_test
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"testing"
 	"time"
@@ -79,4 +80,39 @@ func TestANewSagaThatHasWaitedAwayHalfItsDeadlineGoesBehindFreshOnes(t *testing.
 	vendorHolds(t, client, 21)
 	require.NoError(t, client.ResumeService(asAda(t), "vendor", "go"))
 	require.Equal(t, "fresh", awaitCalls(t, d, 21)[0])
+}
+
+func TestATenantWhoseCallsAlwaysFailDoesNotKeepTheBreakerOpenForOthers(t *testing.T) {
+	t.Parallel()
+	def := saga.Define("s", 1, saga.Pivot("pay", func(_ context.Context, c saga.Call[order]) (string, error) {
+		if c.Tenant == "bad" {
+			return "", errors.New("500 for this account")
+		}
+		return "paid", nil
+	}).Service("vendor"))
+	pool := ct.Pool(t)
+	client := ct.Start(t, pool, ct.Sagas(def))
+	sure(client.EnqueueMany(t.Context(), owned(def, "older", 12, "bad", saga.Low)))(t)
+	vendorIs(t, client, jobs.ServiceOpen)
+	good := ct.Enqueue(t, client, owned(def, "good", 1, "good", saga.High)[0])
+	ct.Enqueue(t, client, owned(def, "younger", 1, "bad", saga.Low)[0])
+	ct.Until(t, client, good, "it is tried", func(run *saga.Run) bool {
+		exec(t, pool, `UPDATE oxbow.services SET state = state - 'trial_at'`) // the next round is due
+		return run.Status == saga.Completed
+	})
+}
+
+func TestSagasThatPollDoNotKeepAnotherTenantsNewSagaFromALimitedService(t *testing.T) {
+	t.Parallel()
+	d := &diary{}
+	def := saga.Define("s", 1, saga.NoUndo("poll", func(_ context.Context, c saga.Call[order]) (string, error) {
+		if d.add(c.Input.Note); c.Tenant == "polling" {
+			return "", saga.Pending(time.Millisecond)
+		}
+		return "ready", nil
+	}).ReadOnly().Service("vendor"))
+	client := ct.Start(t, ct.Pool(t), vendorConfig(def, jobs.ServiceConfig{Rate: 20}))
+	sure(client.EnqueueMany(t.Context(), owned(def, "polling", 80, "polling", 0)))(t)
+	awaitCalls(t, d, 90)
+	ct.Run(t, client, owned(def, "new", 1, "other", 0)[0], saga.Completed)
 }

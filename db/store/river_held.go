@@ -34,6 +34,8 @@ func (w *Write) heldLine(i int) (line, args string, at machine.Instant) {
 	switch {
 	case job.HoldUntil != 0:
 		return heldQueue(job.Hold, w.Queue) + w.Owner.Suffix(admission.Timed), args + `,"timed":true`, job.HoldUntil
+	case job.Polls && stage == admission.New:
+		at = job.Due
 	case stage >= admission.Arriving:
 		at = w.Summary.StartAt // from which its deadline counts
 	default:
@@ -93,8 +95,8 @@ func tenantsOfJobs(ids string) string {
 }
 
 // trialHeld selects at most $2 trials among the first and the latest in the lines $1. They include
-// the youngest saga, so that a line of sagas that always fail cannot hide a service's
-// recovery. One call that cannot be repeated is added if the condition once holds.
+// the youngest saga and the head of some line, so that sagas or tenants that always fail cannot
+// hide a service's recovery. One call that cannot be repeated is added if the condition once holds.
 func trialHeld(once string) string {
 	end := func(order string) string {
 		return `(SELECT id, args, priority, scheduled_at FROM {{schema}}.river_job
@@ -102,12 +104,14 @@ func trialHeld(once string) string {
 	}
 	return `
 		WITH seen AS (
-			SELECT id, args ? 'once' AS once, args->>'saga' AS saga, row_number() OVER (ORDER BY j.priority DESC, scheduled_at, id) AS place
+			SELECT id, q.queue, args ? 'once' AS once, args->>'saga' AS saga, row_number() OVER (ORDER BY j.priority DESC, scheduled_at, id) AS place
 			FROM unnest($1::text[]) AS q (queue), generate_series(1, 2) AS p (priority),
 				LATERAL (` + end("scheduled_at, id") + ` UNION ` + end("scheduled_at DESC") + `) j
 		), cheap AS (
 			SELECT id FROM seen WHERE NOT once
-			ORDER BY id = (SELECT id FROM seen WHERE NOT once ORDER BY saga DESC LIMIT 1) AND $2::bigint > 1 DESC, place LIMIT $2
+			ORDER BY id = (SELECT id FROM seen WHERE NOT once ORDER BY saga DESC LIMIT 1) AND $2::bigint > 1 DESC,
+				id = (SELECT id FROM (SELECT DISTINCT ON (queue) id FROM seen WHERE NOT once ORDER BY queue, place) heads ORDER BY random() LIMIT 1) AND $2 > 2 DESC,
+				place LIMIT $2
 		)
 		TABLE cheap UNION ALL (SELECT id FROM seen WHERE once AND ` + once + ` ORDER BY place LIMIT 1)`
 }

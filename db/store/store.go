@@ -131,6 +131,9 @@ func JobIDTaken(err error) bool {
 	return ok && pgErr.ConstraintName == "river_job_pkey"
 }
 
+// Undefined reports whether a saga could not be inserted because its definition has no row.
+func Undefined(err error) bool { return hasCode(err, "23502") }
+
 // Refused reports whether the server rejected a statement, so that its
 // transaction is known not to have committed.
 func Refused(err error) bool {

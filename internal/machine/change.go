@@ -53,6 +53,8 @@ type Job struct {
 	HoldUntil Instant
 	// Lack, if set, means that the job is held for another build, and not for a service.
 	Lack *Lack
+	// Polls marks a held call whose handler asked to be called again.
+	Polls bool
 	// Once marks a held call that cannot be sent twice, and so makes a costly trial.
 	Once bool
 }

@@ -22,7 +22,7 @@ func (e Declined) apply(m *move) error {
 	}
 	m.schedule(r, max(r.Due, m.Now.Add(e.Wait)))
 	if e.Hold != "" && r.Job != 0 {
-		job := Job{Hold: e.Hold, Once: e.Once}
+		job := Job{Hold: e.Hold, Once: e.Once, Polls: r.Asked != 0}
 		if deadline := m.stepDeadline(r); deadline > m.Now {
 			job.HoldUntil = deadline
 		}

@@ -15,6 +15,8 @@ func (s *State) Standing(step address.Step) admission.Stage {
 	switch {
 	case r.Undo == Undoing || s.turnedBack(s.partOf(r)):
 		return admission.Undo
+	case r.Asked != 0:
+		return admission.New // it polls, which need never end
 	case s.head.PastPivot || r.Attempts > 0:
 		return admission.Begun
 	}

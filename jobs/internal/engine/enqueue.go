@@ -33,7 +33,12 @@ func (wr *writer) insert(ctx context.Context, conn store.Conn, batch []insertion
 			wake = append(wake, in.def.queue)
 		}
 	}
-	return wr.db.Insert(ctx, conn, sagas, wr.owner, wake)
+	origins, err := wr.db.Insert(ctx, conn, sagas, wr.owner, wake)
+	if store.Undefined(err) {
+		wr.engine.checked.Store(false)
+		err = fmt.Errorf("the database has lost the saga's definition, as in a failover or a restore; try again, which stores it anew: %w", err)
+	}
+	return origins, err
 }
 
 func (wr *writer) insertBatch(ctx context.Context, batch []insertion) ([]machine.Origin, machine.Instant, error) {

@@ -118,6 +118,7 @@ func (l *lease) beat(ctx context.Context) error {
 	if !beat.Held {
 		w.Logger.Warn("this worker was silent for too long and lost its lease; cancelling its calls", "worker", w.ID)
 		l.cancelCalls(errLeaseLost)
+		w.Engine.checked.Store(false) // a failover that lost the lease may have lost the definitions too
 		if err := l.db.OpenLease(ctx, w.ID, l.host, w.queues); err != nil {
 			return err
 		}

@@ -32,6 +32,7 @@ func (w *worker) startUpkeep() {
 	loop(2*timing.Poll, w.alarmsNow, "checking deadlines", w.soundAlarms)
 	loop(timing.Lease*2/5, w.straysNow, "recovering jobs", func(ctx context.Context) error { return w.rescue(ctx, timing.Lease*2/5) })
 	loop(timing.Lease/5, nil, "resuming restored sagas", w.resumeVindicated)
+	loop(timing.Lease/5, nil, "storing definitions again", w.Engine.ready)
 	loop(timing.Sweep/10, nil, "sweeping live sagas", w.sweep)
 	loop(min(timing.Sweep/4, max(w.cfg.Retention, timing.Poll)), nil, "pruning", w.prune)
 	loop(2*timing.Poll, nil, "taking jobs that other builds have left", w.takeLeft)
