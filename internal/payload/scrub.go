@@ -1,14 +1,16 @@
 package payload
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
 )
 
-// minSecret is the length below which a secret would match anything.
-const minSecret = 3
+// Below minSecret bytes a secret would match anything, and from longSecret on nothing by chance.
+const (
+	minSecret  = 3
+	longSecret = 8
+)
 
 // ByName finds the secrets in JSON of an unknown type by their names, and
 // Everything takes all of its values for secrets.
@@ -58,57 +60,6 @@ func (s *Scrubber) Redact(text string, more ...string) string {
 	return Clean(s.scrub(text, more, maxText+1, nil))
 }
 
-// MaskCopies hides each string in data, which is valid JSON, that is one of s's secrets
-// under another name, as the items of a fan-out over a secret list are.
-func (s *Scrubber) MaskCopies(data json.RawMessage) (out json.RawMessage) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	copied, c := 0, cursor{data: data}
-	var visit func()
-	visit = func() {
-		if first := c.peek(); first == '{' || first == '[' {
-			for range c.inside() {
-				visit()
-			}
-		} else if literal := c.take(); first == '"' {
-			if _, secret := s.secrets[unquote(literal)]; secret {
-				out = append(append(out, data[copied:c.at-len(literal)]...), `"`+Hidden+`"`...)
-				copied = c.at
-			}
-		}
-	}
-	if len(data) > 0 {
-		visit()
-	}
-	if out == nil {
-		return data
-	}
-	return append(out, data[copied:]...)
-}
-
-// Within returns those of s's secrets that the strings in data, which is valid JSON, hold.
-func (s *Scrubber) Within(data json.RawMessage) (found []string) {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	c := cursor{data: data}
-	var visit func()
-	visit = func() {
-		if first := c.peek(); first == '{' || first == '[' {
-			for range c.inside() {
-				visit()
-			}
-		} else if literal := c.take(); first == '"' {
-			text := unquote(literal)
-			s.find(text, len(text), func(from, to int) { found = append(found, text[from:to]) })
-		}
-	}
-	if len(data) > 0 && len(s.secrets) > 0 {
-		visit()
-	}
-	slices.Sort(found)
-	return slices.Compact(found)
-}
-
 // Hide is Redact for text that is neither cut nor cleaned.
 func (s *Scrubber) Hide(text string) string { return s.scrub(text, nil, len(text), nil) }
 
@@ -116,8 +67,12 @@ func (s *Scrubber) Hide(text string) string { return s.scrub(text, nil, len(text
 // short word such as the "card" in a token's details leaves card_declined alone.
 func (s *Scrubber) RedactCode(code string, more ...string) string {
 	return CleanCode(s.scrub(code, more, maxText+1, func(secret string) bool {
-		return len(secret) < min(8, len(code)) && strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz") == ""
+		return len(secret) < len(code) && shortWord(secret)
 	}))
+}
+
+func shortWord(secret string) bool {
+	return len(secret) < longSecret && strings.Trim(secret, "abcdefghijklmnopqrstuvwxyz") == ""
 }
 
 // Scrub returns the first limit bytes of text without secrets, card numbers, or

@@ -119,14 +119,13 @@ func (f *finder) elements(v reflect.Value, name string, secret bool) {
 // BaggageSecrets returns the values in a W3C baggage header that may be secret.
 // Short ones with harmless names, such as a region, would match ordinary words.
 func BaggageSecrets(header string) (secrets []string) {
-	const long = 8
 	for member := range strings.SplitSeq(header, ",") {
 		member, _, _ = strings.Cut(member, ";")
 		name, value, _ := strings.Cut(member, "=")
 		if plain, err := url.PathUnescape(value); err == nil {
 			value = plain
 		}
-		if len(value) >= long || secretName(name) {
+		if len(value) >= longSecret || secretName(name) {
 			secrets = append(secrets, value)
 		}
 	}

@@ -3,6 +3,7 @@ package console_test
 import (
 	"context"
 	"errors"
+	"net/url"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -40,4 +41,29 @@ func TestASecretThatIsCopiedIntoAListOrAReasonIsHidden(t *testing.T) {
 	_, err = client.StopBulk(ctx, preview.Bulk.ID, "wrong about vch-first")
 	require.NoError(t, err)
 	require.Equal(t, 2, ct.Count(t, pool, "SELECT count(*) FROM oxbow.audit WHERE reason LIKE '%[hidden]'"))
+}
+
+func TestAParentsSecretIsHiddenWhereverAChildsValuesHoldIt(t *testing.T) {
+	t.Parallel()
+	type payment struct {
+		Token, Phrase, Voucher string `oxbow:"secret"`
+		Digits                 int    `oxbow:"secret"`
+	}
+	type request struct {
+		Header, Query, Order string
+		Entered, Cents       int
+		Worth                map[string]int
+	}
+	child := saga.Define("child", 1, saga.Pivot("send", func(_ context.Context, c saga.Call[request]) (request, error) { return c.Input, nil }))
+	def := saga.Define("s", 1, saga.Pivot("pay", saga.Child[payment, request, int](child, func(c saga.Call[payment]) request {
+		return request{"Bearer " + c.Input.Token, "q=" + url.QueryEscape(c.Input.Phrase), "o-943210", c.Input.Digits, 943210, map[string]int{c.Input.Voucher: 5}}
+	}, nil)))
+	client := ct.Start(t, ct.Pool(t), ct.Sagas(def, child))
+	run := ct.Run(t, client, def.Request("r", payment{"tok_live_123456", "open/sesame&co", "vch-first", 4321}), saga.Completed)
+
+	story, err := console.NewClient(client).Story(t.Context(), run.Steps[0].Child)
+	require.NoError(t, err)
+	want := `{"Header":"Bearer [hidden]","Query":"q=[hidden]","Order":"o-943210","Entered":"[hidden]","Cents":943210,"Worth":{"[hidden]":5}}`
+	require.JSONEq(t, want, string(story.Run.Input))
+	require.JSONEq(t, want, string(story.Run.Outputs["send"]))
 }
