@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/jackc/pgx/v5"
 
 	"github.com/oxbow/oxbow/jobs/jobtype"
 )
@@ -55,8 +54,7 @@ func (s *Store) RouteAlerts(ctx context.Context, rules RoutingRules, route Route
 	}
 	ctx, cancel := context.WithTimeout(ctx, RoundTrip)
 	defer cancel()
-	err = pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
-		conn := PGX(tx)
+	err = s.Transact(ctx, func(conn Conn) error {
 		// The timeout frees the lock if this process freezes.
 		turn, err := column[bool](ctx, s, conn, `
 			SELECT pg_try_advisory_xact_lock(hashtextextended('{{schema_name}}.notices', 0))

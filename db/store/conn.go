@@ -123,6 +123,11 @@ func column[T any](ctx context.Context, s *Store, conn Conn, statement string, a
 	return values, err
 }
 
+// Transact runs fn in a transaction of its own.
+func (s *Store) Transact(ctx context.Context, fn func(Conn) error) error {
+	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error { return fn(PGX(tx)) })
+}
+
 // Atomically runs fn under a savepoint of the transaction that conn is in, and
 // takes back what it wrote if it fails.
 func Atomically(ctx context.Context, conn Conn, fn func() error) error {

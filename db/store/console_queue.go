@@ -29,16 +29,13 @@ func (s *Store) Groups(ctx context.Context) ([]Group, error) {
 // RecodeGroup gives a group's sagas another code in their summaries, and moves what
 // people have said about it from one subject to another.
 func (s *Store) RecodeGroup(ctx context.Context, g Group, code, from, to string) error {
-	_, err := column[bool](ctx, s, s.Brief(), `
+	return s.run(ctx, s.Brief(), `
 		WITH recoded AS (
 			UPDATE {{schema}}.live SET code = @code WHERE (status, name, step, code) = (@status, @name, @step, @was)
 		), moved AS (
 			UPDATE {{schema}}.notes SET subject = @to WHERE subject = @from RETURNING true
-		), audited AS (
-			UPDATE {{schema}}.audit SET subject = @to WHERE subject = @from AND EXISTS (SELECT FROM moved)
 		)
-		SELECT true`, named{"status": string(g.Status), "name": g.Name, "step": g.Step, "was": g.Code, "code": code, "from": from, "to": to})
-	return err
+		UPDATE {{schema}}.audit SET subject = @to WHERE subject = @from AND EXISTS (SELECT FROM moved)`, named{"status": string(g.Status), "name": g.Name, "step": g.Step, "was": g.Code, "code": code, "from": from, "to": to})
 }
 
 // Remark is a note or, if Owner is set, a change of owner.

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/oxbow/oxbow/internal/plan"
 )
 
@@ -27,23 +25,23 @@ func (s *Store) Register(ctx context.Context, r Registration, check func(*plan.P
 	if len(r.Plans) == 0 {
 		return nil
 	}
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error {
+	return s.Transact(ctx, func(conn Conn) error {
 		var refusals []error
 		for _, p := range r.Plans {
-			stored, err := s.lockDefinition(ctx, PGX(tx), p, r.Settings)
+			stored, err := s.lockDefinition(ctx, conn, p, r.Settings)
 			if err != nil {
 				return err
 			}
 			if refusal := check(p, stored); refusal != nil {
 				refusals = append(refusals, refusal)
-			} else if err := s.amendDefinition(ctx, PGX(tx), p, stored, r); err != nil {
+			} else if err := s.amendDefinition(ctx, conn, p, stored, r); err != nil {
 				return err
 			}
 		}
 		if len(refusals) > 0 {
 			return errors.Join(refusals...)
 		}
-		return s.AskRetention(ctx, PGX(tx), r, 0)
+		return s.AskRetention(ctx, conn, r, 0)
 	})
 }
 

@@ -131,8 +131,6 @@ var (
 		FROM unnest($5::text[]) AS x (suffix) WHERE x.suffix >= r.start COLLATE "C" OFFSET 0`)
 )
 
-var stages = []admission.Stage{admission.Undo, admission.Timed, admission.Begun, admission.Arriving, admission.New}
-
 // linesIn lists, uncounted, enough lines to fill q's page, and reports whether it stopped short.
 func (s *Store) linesIn(ctx context.Context, rooms []WaitingRoom, q WaitingQuery) (lines []WaitingLine, more bool, err error) {
 	lastRoom, rest, _ := strings.Cut(q.After, "\x00")
@@ -167,7 +165,7 @@ func (s *Store) linesIn(ctx context.Context, rooms []WaitingRoom, q WaitingQuery
 
 // suffixesOf lists all that a tenant's lines can have, in order.
 func suffixesOf(tenant string) (suffixes []string) {
-	for _, stage := range stages {
+	for _, stage := range admission.Stages() {
 		for priority := saga.High; priority >= saga.Low; priority-- {
 			suffixes = append(suffixes, admission.Owner{Tenant: tenant, Priority: priority}.Suffix(stage))
 		}
@@ -182,7 +180,7 @@ func (r *WaitingRoom) bandsOf(suffix string) (bands []admission.Band) {
 	} else if suffix != "" {
 		return nil
 	}
-	sharing := stages
+	sharing := admission.Stages()
 	if r.forWorker() {
 		sharing = []admission.Stage{admission.Begun, admission.New}
 	} else if r.Lacking {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
 	"github.com/oxbow/oxbow/internal/admission"
@@ -69,11 +68,6 @@ func (s *Store) query(ctx context.Context, conn Conn, statement string, args nam
 		return err
 	}
 	return conn(ctx, statement, numbered, dest, each)
-}
-
-// Transact runs fn in a transaction of its own.
-func (s *Store) Transact(ctx context.Context, fn func(Conn) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error { return fn(PGX(tx)) })
 }
 
 // schedules reads the rows that a subquery selects. It reads the clock after any wait for their locks.

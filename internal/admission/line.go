@@ -27,6 +27,9 @@ const (
 	New
 )
 
+// Stages lists them all, most urgent first.
+func Stages() []Stage { return []Stage{Undo, Timed, Begun, Arriving, New} }
+
 // Band is the lines that take turns with each other.
 type Band struct {
 	Stage    Stage

@@ -107,7 +107,7 @@ func newService(name string, settings Settings, workers int) *service {
 	floor := (workers + 3) / 4
 	s := &service{name: name, settings: settings, floor: floor, window: floor, heldStage: admission.New, wake: make(chan struct{}, 1)}
 	s.tenants = map[string]*tenant{}
-	s.order.Stages = []admission.Stage{admission.Undo, admission.Timed, admission.Begun, admission.Arriving, admission.New}
+	s.order.Stages = admission.Stages()
 	s.timer = time.AfterFunc(time.Hour, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -20,6 +20,13 @@ type insertion struct {
 	def *definition
 }
 
+// Admit checks a request as Enqueue would, for a caller that stores it itself,
+// and fills in its version. It reads definitions through conn.
+func (e *Engine) Admit(ctx context.Context, db *store.Store, conn store.Conn, req saga.Request) (saga.Request, error) {
+	in, err := e.checkRequest(ctx, db, conn, req)
+	return in.Request, err
+}
+
 func (e *Engine) checkRequest(ctx context.Context, db *store.Store, conn store.Conn, req saga.Request) (insertion, error) {
 	def, err := e.catalog.find(ctx, db, conn, req.Name, req.Version)
 	if err != nil {

@@ -23,7 +23,7 @@ func (w *worker) call(l *lane, h *handle, c *claim) machine.Answered {
 	task, started := c.task, max(w.Engine.clock.now(), c.at)
 	task.Loan().Logger = w.Logger
 	task.Loan().Scrubber = func() *payload.Scrubber {
-		scrubber, _ := w.scrubberFor(c, w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan)
+		scrubber, _ := w.scrubberFor(c, w.Engine.catalog.widened(l.own))
 		return scrubber
 	}
 	if len(w.cfg.Middleware) > 0 {

@@ -128,6 +128,11 @@ func (c *catalog) known(key versionKey) *definition {
 	return c.own[key]
 }
 
+// widened returns p with the fields and secret marks of every build that this process has learned of.
+func (c *catalog) widened(p *plan.Plan) *plan.Plan {
+	return c.known(versionKey{p.Name, p.Version}).plan
+}
+
 // find returns a definition that may lack what another build has added lately.
 // Version 0 is the highest that is served.
 func (c *catalog) find(ctx context.Context, db *store.Store, conn store.Conn, name string, version int) (def *definition, err error) {

@@ -29,7 +29,7 @@ func (w *worker) launch(c *claim, asked machine.Answered) machine.Answered {
 		asked.Answer = perform.Postponed(err)
 		return asked
 	}
-	secrets, complete := w.scrubberFor(c, w.Engine.catalog.known(versionKey{c.state.Plan.Name, c.state.Plan.Version}).plan)
+	secrets, complete := w.scrubberFor(c, w.Engine.catalog.widened(c.state.Plan))
 	if !complete {
 		asked.Answer = perform.Postponed(errStopping)
 		return asked

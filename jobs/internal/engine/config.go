@@ -34,7 +34,7 @@ type Config struct {
 
 func (c Config) withDefaults() Config {
 	c.Logger = cmp.Or(c.Logger, slog.Default())
-	// River has no bound across queues, so many definitions each get fewer.
+	// Each definition has workers of its own, so many definitions each get fewer.
 	c.Workers = cmp.Or(c.Workers, min(max(6400/max(len(c.Sagas), 1), 100), 1600))
 	c.choseRetention, c.choseAuditRetention = c.Retention != 0, c.AuditRetention != 0
 	c.Retention = cmp.Or(c.Retention, 30*24*time.Hour)

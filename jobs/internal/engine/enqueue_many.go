@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/jackc/pgx/v5"
-
 	"github.com/oxbow/oxbow/db/store"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/internal/payload"
@@ -61,7 +59,7 @@ func (e *Engine) EnqueueMany(ctx context.Context, conn store.Conn, reqs []saga.R
 	case conn != nil:
 		err = store.Atomically(ctx, conn, func() error { return enqueue(conn) })
 	default:
-		err = pgx.BeginTxFunc(ctx, e.pool, pgx.TxOptions{IsoLevel: pgx.ReadCommitted}, func(tx pgx.Tx) error { return enqueue(store.PGX(tx)) })
+		err = db.Transact(ctx, enqueue)
 		if errors.Is(err, machine.ErrConflict) {
 			// A rollback waits for nothing.
 			err = cmp.Or(db.Flush(ctx, reader), err)

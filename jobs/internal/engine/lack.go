@@ -43,7 +43,7 @@ func (w *worker) whole(l *lane) *plan.Plan {
 	if latest, err := l.build.reads.Do(struct{}{}, 0); err == nil {
 		return latest.plan
 	}
-	return w.Engine.catalog.known(versionKey{l.own.Name, l.own.Version}).plan
+	return w.Engine.catalog.widened(l.own)
 }
 
 // reading is what has been found out about one state's values.

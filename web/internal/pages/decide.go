@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/oxbow/oxbow/internal/address"
 	"github.com/oxbow/oxbow/internal/machine"
 	"github.com/oxbow/oxbow/jobs"
 	"github.com/oxbow/oxbow/saga"
@@ -136,7 +137,7 @@ func refusedWhole(refusal *ui.Refusal) bool {
 }
 
 func outputShape(plan *saga.Plan, stepID string) *saga.Shape {
-	if node := plan.Step(nameOf(stepID)); node != nil {
+	if node := plan.Step(address.Name(stepID)); node != nil {
 		return node.Output
 	}
 	return nil

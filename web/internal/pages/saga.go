@@ -99,12 +99,6 @@ func (v *sagaView) picks(id string) bool {
 	return v.Step == "" || v.Outline.Within(id, v.Step)
 }
 
-// nameOf drops the indexes of items and rounds.
-func nameOf(stepID string) string {
-	name, _, _ := strings.Cut(stepID, ".")
-	return name
-}
-
 func keeping[T any](all []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(item T) bool { return !keep(item) })
 }
